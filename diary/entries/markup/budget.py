@@ -1,0 +1,25 @@
+"""A cap on the work that one body may cost.
+
+It counts work rather than time, so a body always renders the same way, however busy the machine is.
+"""
+
+# Costs are in microseconds on a small server, rounded up.
+LIMIT = 600_000
+LINE = 12
+CELL = 8
+PASSAGE = 40
+MARK = 16
+
+
+class TooCostly(Exception):
+    """The body would take too long to render."""
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.left = LIMIT
+
+    def spend(self, cost: int) -> None:
+        self.left -= cost
+        if self.left < 0:
+            raise TooCostly

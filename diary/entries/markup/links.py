@@ -1,0 +1,106 @@
+"""Links and images: what counts as an address, and which images may load."""
+
+import re
+from collections import Counter
+from xml.etree.ElementTree import Element
+
+from markdown import inlinepatterns, util
+
+from .literal import HIDDEN
+
+PHOTO = re.compile(r"/photos/([a-z0-9]+)\.jpg")
+DESTINATION = re.compile(
+    r"""\(\ *+(?:<(?P<angled>[^<>\n]*+)>|(?P<bare>(?:[^\s()]|\([^\s()]*+\))++))
+        (?:\ ++(?:"(?P<double>[^"\n]*+)"|'(?P<single>[^'\n]*+)'))?\ *+\)""",
+    re.VERBOSE,
+)
+_DEFINITION = re.compile(
+    r"""^[ ]{0,3}\[(?P<label>[^\[\]\n^]{1,100})\]:[ ]*+<?(?P<url>(?:https?://|mailto:|/)[^\s<>]++)>?
+        (?:[ ]++"(?P<title>[^"\n]*+)")?[ \r]*+$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_LABEL = re.compile(r"\[([^\[\]\n]{1,100})\]")
+_ALLOWED = re.compile(r"(?i:https?://|mailto:)|[/#]|[^:]*$")
+_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:|[/#]|\.\.?/|[!-~]*/[A-Za-z]|.*\.[A-Za-z]")
+
+_URL_PART = r"[!#-'*-;=?-Z^_a-z~À-ÖØ-öø-ÿ]|\x02[a-z:]*[0-9]+\x03"
+# Japanese follows an address with no space between, so only a Wikipedia title is taken to be part of it.
+BARE_URL = (
+    rf"(?<![A-Za-z0-9])(?i:https?)://(?=[A-Za-z0-9])"
+    rf"(?:(?<=/wiki/)[ァ-ヺー一-鿿々]++|{_URL_PART}|\((?:[\w%.,-]|\x02[a-z:]*[0-9]+\x03)*\w\))++"
+)
+ANGLED_URL = r"<((?i:https?://|mailto:)[^\s<>]++|[\w.+-]++@[\w-]++\.[\w.-]++)>"
+
+
+def definitions(body: str) -> list[re.Match[str]]:
+    """The `[label]: address` lines that a link refers to. Any other such line stays in view."""
+    if "]:" not in body:
+        return []
+    uses = Counter(label.lower() for label in _LABEL.findall(body))
+    found = list(_DEFINITION.finditer(body))
+    defined = Counter(match["label"].lower() for match in found)
+    return [match for match in found if defined[label := match["label"].lower()] == 1 and uses[label] > 1]
+
+
+def _revealed(url: str) -> str:
+    return HIDDEN.sub(lambda match: chr(int(match[1])), url)
+
+
+class Link(inlinepatterns.LinkInlineProcessor):
+    def getLink(self, data: str, index: int) -> tuple[str, str | None, int, bool]:
+        """Unlike the stock method this takes linear time, and leaves `[重要](明日まで)` as text."""
+        if match := DESTINATION.match(data, index):
+            url = _revealed(self.unescape(match["angled"] or match["bare"] or ""))
+            if _ADDRESS.match(url):
+                title = match["double"] or match["single"]
+                return url, title and self.unescape(title), match.end(), True
+        return "", None, index, False
+
+
+class Image(Link, inlinepatterns.ImageInlineProcessor):
+    pass
+
+
+def _self_link(url: str) -> Element:
+    link = Element("a", href=url if ":" in url else f"mailto:{url}")
+    link.text = util.AtomicString(url)
+    return link
+
+
+class AngledUrl(inlinepatterns.InlineProcessor):
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
+        return _self_link(self.unescape(m[1])), m.start(), m.end()
+
+
+class BareUrl(inlinepatterns.InlineProcessor):
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
+        url = m[0]
+        for placeholder in util.INLINE_PLACEHOLDER_RE.finditer(url):
+            # An escaped character belongs to the address; a code span or a link ends it.
+            if not HIDDEN.fullmatch(self.unescape(placeholder[0])):
+                url = url[: placeholder.start()]
+                break
+        url = url.partition("**")[0].partition("~~")[0].rstrip(".,:;!?*_~'")
+        return _self_link(self.unescape(url)), m.start(), m.start() + len(url)
+
+
+def restrict(root: Element) -> None:
+    """Turns other sites' images into links, and links that may not be followed into their text."""
+    for image in list(root.iter("img")):
+        source = image.get("src", "")
+        if PHOTO.fullmatch(source):
+            image.set("loading", "lazy")
+        else:
+            image.tag, image.text = "a", image.get("alt") or source
+            image.set("href", source)
+    for link in list(root.iter("a")):
+        url = link.get("href", "")
+        if not _ALLOWED.match(url):
+            link.tag = "span"
+        elif link.tag == "a":
+            if url.startswith(("www.", "//")):
+                link.set("href", "https://" + url.lstrip("/"))
+            if not link.text and not len(link):
+                link.text = url
+            for inner in link.findall(".//a"):
+                inner.tag = "span"
