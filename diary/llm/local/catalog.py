@@ -1,0 +1,85 @@
+"""Which model a choice names, and where it lies on this computer. Nothing here uses the network."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import constants
+
+HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\S+))?", re.ASCII)
+SHARD = re.compile(r"-\d{5}-of-(\d{5})\.gguf$")
+PREFERRED_QUANTISATIONS = ("Q4_K_M", "Q8_0")
+CONVERTED_QUANTISATION = "Q8_0"
+
+
+@dataclass(frozen=True)
+class HubModel:
+    repo: str
+    variant: str = ""  # a file's name or a quantisation
+    name: str = ""
+    download_bytes: int = 0
+
+
+FIRST = HubModel("ggml-org/Qwen3.5-4B-GGUF", "Qwen3.5-4B-Q4_K_M.gguf", "Qwen3.5 4B", 2_700_000_000)
+SECOND = HubModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "", "SmolLM2 1.7B", 3_425_000_000)
+
+
+def resolve(choice: str) -> HubModel | Path:
+    """The model that DIARY_LOCAL_MODEL stands for, given what is already here."""
+    if not choice:
+        return SECOND if not locate(FIRST) and locate(SECOND) else FIRST
+    path = Path(choice).expanduser().absolute()
+    match = HUB_NAME.fullmatch(choice)
+    if not match or match[1].lower().endswith(".gguf") or path.is_file():
+        return path
+    repo, variant = match[1], match[2] or ""
+    for known in (FIRST, SECOND):
+        if repo == known.repo and variant in ("", known.variant):
+            return known
+    return HubModel(repo, variant, choice)
+
+
+def locate(model: HubModel | Path) -> Path | None:
+    """The GGUF file to load, if all of it is here."""
+    if isinstance(model, Path):
+        return model if model.is_file() else None
+    for snapshot in snapshots(model):
+        if files := choose_gguf(files_in(snapshot), model.variant):
+            return snapshot / files[0]
+    return locate(converted_path(model))
+
+
+def snapshots(model: HubModel) -> list[Path]:
+    """The repository's folders in the hub's cache, newest first. The hub's own look-up would import its HTTP client."""
+    folder = Path(constants.HF_HUB_CACHE, "models--" + model.repo.replace("/", "--"), "snapshots")
+    return sorted(folder.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def files_in(snapshot: Path) -> list[str]:
+    return [path.relative_to(snapshot).as_posix() for path in snapshot.rglob("*") if path.is_file()]
+
+
+def assets_folder() -> Path:
+    return Path(constants.HF_ASSETS_CACHE, "diaryai")
+
+
+def quantisation(model: HubModel) -> str:
+    return model.variant.upper() or CONVERTED_QUANTISATION
+
+
+def converted_path(model: HubModel) -> Path:
+    return assets_folder() / f"{model.repo}-{quantisation(model)}.gguf".replace("/", "--")
+
+
+def choose_gguf(files: Iterable[str], variant: str) -> list[str]:
+    """Of a repository's files, the one that `variant` names, or all of its shards. Empty if any is missing."""
+    models = sorted(name for name in files if name.lower().endswith(".gguf") and "mmproj" not in name.lower())
+    for wanted in [variant] if variant else [*PREFERRED_QUANTISATIONS, ""]:
+        # The edges keep F16 from matching BF16, and Q6_K from matching Q6_K_L.
+        pattern = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9_])" if wanted else "", re.IGNORECASE)
+        if found := next(filter(pattern.search, models), None):
+            shard = SHARD.search(found)
+            parts = [name for name in models if SHARD.sub("", name) == SHARD.sub("", found)]
+            return parts if len(parts) == (int(shard[1]) if shard else 1) else []
+    return []

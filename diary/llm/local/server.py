@@ -1,0 +1,83 @@
+"""The server process: llama.cpp's OpenAI-compatible server, on loopback and behind a random key."""
+
+import json
+import mmap
+import os
+import secrets
+import struct
+import sys
+import tempfile
+from pathlib import Path
+
+import xllamacpp
+from filelock import FileLock
+
+from diary.llm.local.sharing import ALIVE, STATE, stay_while_used
+
+MAX_CONTEXT_TOKENS = 16_384
+HEADER_BYTES = 64 * 2**20
+
+
+def read_header(model: Path) -> tuple[int, str]:
+    """The model's context length and chat template. GGUFReader would spend many seconds on the vocabulary first."""
+    with model.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            sys.exit("it is not a GGUF file")
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+
+            def number_after(key: bytes, layout: str) -> tuple[int, int]:
+                found = data.find(key, 0, HEADER_BYTES)
+                start = found + len(key) + 4  # the key is followed by its value's type
+                return (struct.unpack_from(layout, data, start)[0] if found >= 0 else 0), start + struct.calcsize(
+                    layout
+                )
+
+            length, start = number_after(struct.pack("<Q", 23) + b"tokenizer.chat_template", "<Q")
+            return number_after(b".context_length", "<I")[0], data[start : start + length].decode()
+
+
+def settings_for(model: Path) -> xllamacpp.CommonParams:
+    context_tokens, template = read_header(model)
+    params = xllamacpp.CommonParams()
+    params.model.path = str(model)
+    params.model_alias = {"built-in"}
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.api_keys = [secrets.token_urlsafe(32)]
+    params.ui = False
+    params.endpoint_slots = False
+    params.verbosity = 1
+    # Requests queue for one slot, so each has the whole context, and memory does not grow with a batch.
+    params.n_parallel = 1
+    params.n_ctx = min(context_tokens or MAX_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS)
+    params.cache_ram_mib = 512
+    params.enable_reasoning = 0
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    params.sampling.temp = 0.2
+    if "<|im_start|>" in template and "tools" not in template:
+        params.chat_template = Path(__file__).with_name("chatml.jinja").read_text()
+    return params
+
+
+def main(model: Path, folder: Path) -> None:
+    with FileLock(folder / ALIVE, timeout=5):
+        params = settings_for(model)
+        server = xllamacpp.Server(params)
+        state = {
+            "url": server.listening_address,
+            "key": params.api_keys[0],
+            "context_tokens": params.n_ctx,
+            "pid": os.getpid(),
+        }
+        with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:  # readable by its owner alone
+            json.dump(state, file)
+        Path(file.name).replace(folder / STATE)
+        # From here on llama.cpp's messages could quote a diary.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, 1)
+        os.dup2(nowhere, 2)
+        stay_while_used(folder)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
