@@ -2,10 +2,21 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from django.contrib.auth.models import Permission
+from django.utils import timezone, translation
+from hypothesis import settings as hypothesis_settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+from diary.accounts import tokens
+from diary.models import Scope
+from tests.support.api import Api
+from tests.support.browser import Visitor, chromium
+from tests.support.entries import PASSWORD
+from tests.support.install import Install
+from tests.support.model_server import ModelServer
+from tests.support.site import serving, wait_for_turns
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +25,85 @@ def samples():
     if not os.environ.get("DIARY_SAMPLES"):
         pytest.skip("DIARY_SAMPLES does not name a samples folder")
     return Path(os.environ["DIARY_SAMPLES"])
+
+
+@pytest.fixture
+def owner(db, django_user_model):
+    return django_user_model.objects.create_superuser("owner", password=PASSWORD)
+
+
+@pytest.fixture
+def writer(db, django_user_model):
+    """Someone who may not review."""
+    return django_user_model.objects.create_user("writer", password=PASSWORD)
+
+
+@pytest.fixture
+def outsider(db, django_user_model):
+    return django_user_model.objects.create_user("outsider", password=PASSWORD)
+
+
+@pytest.fixture
+def reviewer(db, django_user_model):
+    user = django_user_model.objects.create_user("reviewer", password=PASSWORD, is_staff=True)
+    user.user_permissions.add(Permission.objects.get(codename="review_diary"))
+    return user
+
+
+@pytest.fixture(autouse=True)
+def _english_and_utc():
+    """A request or a command leaves its writer's language and zone active on this thread."""
+    yield
+    translation.deactivate()
+    timezone.deactivate()
+
+
+@pytest.fixture
+def model(settings):
+    """A scripted model server, which the settings point at."""
+    with ModelServer() as server:
+        settings.OPENAI_BASE_URL = server.url
+        yield server
+        assert server.refusals == [] or server.context_limit or server.forbidden
+
+
+@pytest.fixture(scope="session")
+def _server():
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def site(_server, transactional_db, settings):
+    """The address of the real ASGI application, served from this process on the test database."""
+    settings.DIARY_SITE_URL = _server
+    yield _server
+    wait_for_turns()
+
+
+@pytest.fixture
+def api(site, owner):
+    """The owner's script, with a --publish token."""
+    with Api(site, tokens.issue(owner, Scope.PUBLISH)) as client:
+        yield client
+
+
+@pytest.fixture
+def install(tmp_path, model):
+    """A data folder of its own, for real commands and server processes."""
+    with Install(tmp_path / "data", model.url) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # For a module only: while Playwright runs, this thread has an event loop, and asyncio.run() cannot start one.
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser, site):
+    """`visit(writer, path, **context_options)` gives a page. A script error or a CSP violation fails the test."""
+    with Visitor(browser, site) as visitor:
+        yield visitor

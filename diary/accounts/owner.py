@@ -1,0 +1,46 @@
+"""The first account: made by whichever command comes first, and claimed through the set-up link."""
+
+import os
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+
+from diary.models import Writer
+from diary.models.ids import absolute_url
+from diary.site.prepare import one_at_a_time
+
+# A token covers the password's hash, so setting a password spends it.
+setup_tokens = PasswordResetTokenGenerator()
+setup_tokens.key_salt = "diary.accounts.owner"
+
+
+def ensure_owner() -> None:
+    if Writer.objects.exists():
+        return
+    with one_at_a_time():
+        if not Writer.objects.exists():
+            Writer.objects.create_superuser("owner", time_zone=_machine_zone(), language=_machine_language())
+
+
+def unclaimed_owner() -> Writer | None:
+    first = Writer.objects.order_by("pk").first()
+    return first if first and first.is_superuser and not first.has_usable_password() else None
+
+
+def setup_link() -> str | None:
+    owner = unclaimed_owner()
+    return absolute_url(f"/setup/{setup_tokens.make_token(owner)}/") if owner else None
+
+
+def _machine_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError):  # A POSIX rule such as TZ=JST-9 names no zone.
+        return "UTC"
+
+
+def _machine_language() -> str:
+    named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return "ja" if next(filter(None, named), "").startswith("ja") else "en"

@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class DiaryConfig(AppConfig):
+    name = "diary"
+    verbose_name = _("Diary")
+
+    def ready(self) -> None:
+        from diary import checks  # noqa: F401

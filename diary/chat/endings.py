@@ -1,0 +1,95 @@
+"""Every way that a turn can end leaves a valid history, and tells the writer the truth about what was saved."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from django.db import Error as DatabaseError
+from django.utils.translation import gettext as _
+
+from diary.chat import history, replies, store
+from diary.chat.calls import NeedsConfirmation
+from diary.chat.failures import Fault, TurnError, explain
+from diary.chat.live import Live, cards, snapshot
+from diary.entries.content import storable
+from diary.models import State, Turn
+from diary.site.threads import detach, in_database
+
+logger = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def ending(turn: Turn, live: Live) -> AsyncIterator[None]:
+    try:
+        try:
+            yield
+        except NeedsConfirmation as wait:
+            await in_database(store.finish, turn, State.WAITING, wait.unsaved, live={"confirm": wait.question})
+        except store.Released:
+            raise
+        except Exception as error:
+            if explain(error)[0] == Fault.INTERNAL:
+                logger.exception("Turn %s failed", turn.pk)
+            await in_database(_fail, turn, error, live.has_draft)
+    except store.Released:
+        await _report_what_stands(turn, live)
+    except asyncio.CancelledError:
+        with suppress(DatabaseError):
+            await in_database(_release, turn, Fault.SHUTDOWN)  # Changes nothing if the writer stopped it.
+            await _report_what_stands(turn, live)
+        raise
+    except DatabaseError as error:  # Not even the failure could be stored.
+        kind, turn.error = explain(error)
+        turn.state, turn.failure = State.FAILED, kind.name
+        detach(_release_when_possible(turn))
+    finally:
+        live.end(turn)
+        live.emit("done", {})
+
+
+def _fail(turn: Turn, error: Exception, was_drafting: bool) -> None:
+    kind, message = explain(error)
+    saved = cards(turn)
+    if saved and (isinstance(error, TurnError) or (not was_drafting and _all_answered_well(turn))):
+        # Only the confirmation is missing, and we can write that ourselves.
+        store.finish(turn, State.DONE, [{"role": "assistant", "content": replies.own_confirmation(saved)}])
+        return
+    if saved:
+        message = _("%(saved)s\nThe rest was not finished. %(cause)s") % {
+            "saved": replies.own_confirmation(saved),
+            "cause": message,
+        }
+    store.finish(turn, State.FAILED, failure=kind.name, error=storable(message))
+
+
+def _all_answered_well(turn: Turn) -> bool:
+    last = turn.transcript[-1]
+    return not history.pending(turn.transcript) and last["role"] == "tool" and history.result_of(last)["success"]
+
+
+def _release(turn: Turn, fault: Fault | None = None) -> None:
+    """Let go without touching the transcript: a step that was under way may just have added to it."""
+    fields: dict[str, Any] = {"failure": turn.failure, "error": turn.error}
+    if fault:
+        fields = {"failure": fault.name, "error": explain(TurnError(fault))[1]}
+    held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
+    held.update(state=State.FAILED, owner=None, followed=False, live={}, **fields)
+
+
+async def _release_when_possible(turn: Turn) -> None:
+    while True:
+        await asyncio.sleep(0.5)
+        with suppress(DatabaseError):
+            return await in_database(_release, turn)
+
+
+async def _report_what_stands(turn: Turn, live: Live) -> None:
+    now = await in_database(snapshot, turn.pk)
+    turn.state = State.STOPPED
+    if now:
+        live.saved(now.cards)
+        turn.transcript = now.turn.transcript
+        if now.turn.state == State.FAILED:
+            turn.state, turn.failure, turn.error = State.FAILED, now.turn.failure, now.turn.error

@@ -1,0 +1,69 @@
+"""A running turn's database steps. Each is one transaction, and counts only while the attempt still holds the turn."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import orjson
+from django.db import transaction
+
+from diary.entries.content import storable
+from diary.limits import Refused
+from diary.llm.types import Call, Message
+from diary.models import State, Turn
+from diary.tools.base import Context, Result, ToolError, failed, succeeded
+
+
+class Released(Exception):
+    """The turn was stopped, deleted or taken over, so this attempt may write nothing more."""
+
+
+def commit(turn: Turn, added: Sequence[Message] = (), **fields: Any) -> None:
+    _update(turn, added, fields)
+    _remember(turn, added, fields)
+
+
+def finish(turn: Turn, state: State, added: Sequence[Message] = (), **fields: Any) -> None:
+    commit(turn, added, **{"state": state, "owner": None, "followed": False, "live": {}, **fields})
+
+
+def commit_call(turn: Turn, before: Sequence[Message], call: Call, context: Context, run: Callable[[], Any]) -> None:
+    """A call, its write and its result commit together."""
+    with transaction.atomic():
+        try:
+            with transaction.atomic():
+                result = succeeded(run())
+        except (ToolError, Refused) as error:
+            result = failed(error)
+            context.wrote.clear()
+        added = [*before, tool_message(call, result, context)]
+        _update(turn, added, {})
+        Mention = Turn.entries.through
+        mentioned = {revision.diary_id for revision in (*context.wrote, *context.read)}
+        if mentioned:
+            Mention.objects.bulk_create(
+                [Mention(turn_id=turn.pk, diary_id=diary) for diary in mentioned], ignore_conflicts=True
+            )
+    _remember(turn, added, {})
+
+
+def tool_message(call: Call, result: Result, context: Context | None = None) -> Message:
+    content = storable(orjson.dumps(result, default=str).decode())
+    message: Message = {"role": "tool", "call_id": call.id, "content": content}
+    if context and context.wrote:
+        message |= {"wrote": [revision.pk for revision in context.wrote], "date": context.wrote[0].date.isoformat()}
+    if context and context.read:
+        message["read"] = [revision.pk for revision in context.read]
+    return message
+
+
+def _update(turn: Turn, added: Sequence[Message], fields: dict[str, Any]) -> None:
+    held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
+    usage = {"model": turn.model, "input_tokens": turn.input_tokens, "output_tokens": turn.output_tokens}
+    if not held.update(transcript=[*turn.transcript, *added], **usage, **fields):
+        raise Released
+
+
+def _remember(turn: Turn, added: Sequence[Message], fields: dict[str, Any]) -> None:
+    turn.transcript = [*turn.transcript, *added]
+    for name, value in fields.items():
+        setattr(turn, name, value)

@@ -1,0 +1,142 @@
+"""Who runs a turn: storing a message, claiming it, and stopping it."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Q, Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary import limits
+from diary.chat import history
+from diary.chat.failures import Fault, advice
+from diary.chat.live import is_running
+from diary.entries.content import storable
+from diary.limits import Conflict, Refused, check_length
+from diary.models import Chat, Mode, Photo, State, Turn, Writer
+from diary.models.ids import random_id
+from diary.site import process
+
+RELEASED: dict[str, Any] = {"owner": None, "followed": False, "live": {}}
+
+
+class TooFast(Refused):
+    status = 429
+
+
+def check_text(text: str) -> str:
+    check_length(_("The message"), text, limits.MESSAGE)
+    if not (text := storable(text)).strip():
+        raise Refused(_("The message is empty."))
+    return text
+
+
+def send(
+    chat: Chat,
+    text: str,
+    *,
+    key: str = "",
+    mode: Mode = Mode.AUTO,
+    photo_ids: Sequence[str] = (),
+    limited: bool = False,
+) -> tuple[Turn, bool]:
+    """Store a message. Gives its turn, and whether the caller now holds it and so must run it."""
+    text, key = check_text(text), storable(key) or random_id()
+    with transaction.atomic():
+        found, other = find_and_lock(chat, key)
+        if found and found.text != text:
+            raise Conflict(_("This key was already used for a different message."))
+        if found and (found.state in (State.DONE, State.WAITING) or is_running(found)):
+            return found, False
+        make_room(other)
+        if limited:
+            _check_rate(chat.writer)
+        if found:
+            return found, claim(found)
+        return add(chat, text, key=key, mode=mode, photo_ids=photo_ids, owner=process.identity()), True
+
+
+def add(chat: Chat, text: str, *, photo_ids: Sequence[str], **fields: Any) -> Turn:
+    own = (
+        set(Photo.objects.filter(owner=chat.writer, pk__in=photo_ids).values_list("pk", flat=True)) if photo_ids else ()
+    )
+    if not chat.title:
+        chat.title = " ".join(text.split())[:80]
+        chat.save(update_fields=["title"])
+    photo_ids = [photo for photo in photo_ids if photo in own]
+    return Turn.objects.create(
+        chat=chat, writer=chat.writer, day=chat.writer.today(), text=text, photo_ids=photo_ids, **fields
+    )
+
+
+def claim(turn: Turn) -> bool:
+    """Take over a turn that is not running. Of several processes that try at once, one wins."""
+    fields = RELEASED | {
+        "state": State.RUNNING,
+        "owner": process.identity(),
+        "attempt": turn.attempt + 1,
+        "started_at": timezone.now(),
+        "failure": "",
+        "error": "",
+    }
+    if turn.transcript and history.mentions_withheld(turn):
+        # Going on would show the model an entry that has since been hidden or trashed.
+        fields |= {"state": State.DONE, "owner": None} if turn.written else {"transcript": []}
+    if not Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=turn.state).update(**fields):
+        return False
+    turn.refresh_from_db(fields=[*fields, "transcript", "input_tokens", "output_tokens"])
+    return turn.state == State.RUNNING
+
+
+def confirm(chat: Chat, key: str, step: int) -> tuple[Turn, bool]:
+    """Take up a turn that waits for the writer. `step` keeps a second click from answering the next question too."""
+    with transaction.atomic():
+        found, other = find_and_lock(chat, storable(key))
+        if found is None:
+            raise Conflict(_("This chat has no message with that key."))
+        if found.state != State.WAITING or found.live["confirm"]["step"] != step:
+            return found, False
+        make_room(other)
+        return found, claim(found)
+
+
+def stop(chat: Chat) -> list[int]:
+    """Once this returns, the turn can save nothing more. Its process sees that, and drops the request."""
+    with transaction.atomic():
+        running = list(chat.turns.select_for_update().filter(state=State.RUNNING).values_list("pk", flat=True))
+        Turn.objects.filter(pk__in=running).update(state=State.STOPPED, **RELEASED)
+    return running
+
+
+def find_and_lock(chat: Chat, key: str) -> tuple[Turn | None, Turn | None]:
+    """The turn with this key, and any other that is marked as running. A writer's messages pass here one by one."""
+    if connection.features.has_select_for_update:  # SQLite's transaction is that lock already.
+        Writer.objects.select_for_update(no_key=True).values_list("pk").get(pk=chat.writer_id)
+    turns = list(Turn.objects.filter(Q(chat=chat, key=key) | Q(chat=chat, state=State.RUNNING)))
+    for turn in turns:
+        turn.writer = chat.writer
+    return next((t for t in turns if t.key == key), None), next((t for t in turns if t.key != key), None)
+
+
+def make_room(other: Turn | None) -> None:
+    if other and is_running(other):
+        raise Conflict(_("This chat is still answering your last message. Wait for it, or stop it."))
+    if other:
+        Turn.objects.filter(pk=other.pk, state=State.RUNNING).update(
+            state=State.FAILED, failure=Fault.SHUTDOWN.name, error=advice(Fault.SHUTDOWN), **RELEASED
+        )
+
+
+def _check_rate(writer: Writer) -> None:
+    if limit := settings.DIARY_TURNS_PER_MINUTE:
+        recent = writer.turns.filter(started_at__gt=timezone.now() - dt.timedelta(minutes=1), chat__isnull=False)
+        if recent.aggregate(tries=Sum("attempt", default=0))["tries"] >= limit:
+            raise TooFast(
+                _(
+                    "The limit is %(limit)s messages a minute (DIARY_TURNS_PER_MINUTE). Wait a moment, then send it again."
+                )
+                % {"limit": limit}
+            )

@@ -1,0 +1,71 @@
+"""What a revision holds, and the checks on it."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from django.utils.translation import gettext as _
+
+from diary import limits
+from diary.limits import Refused, check_length
+from diary.models import Mood, Revision
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """No database takes a NUL or half a surrogate pair."""
+    return _UNSTORABLE.sub(lambda found: "" if found[0] == "\x00" else "\ufffd", text)
+
+
+def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    names = (" ".join(unicodedata.normalize("NFC", storable(tag)).split()).lstrip("#＃ ") for tag in tags)
+    return tuple(dict.fromkeys(name for name in names if name))
+
+
+def split_tags(typed: str) -> tuple[str, ...]:
+    """Tags as people type them in one field: with commas, or as #one #two."""
+    return clean_tags(re.split(r"[,、，;；\n]|\s[#＃]", typed))
+
+
+@dataclass(frozen=True)
+class Content:
+    title: str
+    body: str
+    date: dt.date
+    tags: Sequence[str] = ()
+    mood: str = ""
+    photo_ids: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, revision: Revision) -> Self:
+        return cls(
+            revision.title, revision.body, revision.date, tuple(revision.tags), revision.mood, tuple(revision.photo_ids)
+        )
+
+    def cleaned(self) -> Self:
+        """The body is kept as typed; only the title and tags are tidied."""
+        return replace(
+            self,
+            title=" ".join(storable(self.title).splitlines()).strip(),
+            body=storable(self.body),
+            tags=clean_tags(self.tags),
+            photo_ids=tuple(dict.fromkeys(self.photo_ids)),
+        )
+
+    def check(self, before: Revision | None = None) -> None:
+        """An imported entry may already be past a limit. It can still be edited, as long as it does not grow."""
+        old = self.of(before) if before else Content("", "", self.date)
+        if not self.body.strip() and (before is None or old.body.strip()):
+            raise Refused(_("The body is blank."))
+        check_length(_("The title"), self.title, max(limits.TITLE, len(old.title)))
+        check_length(_("The body"), self.body, max(limits.BODY, len(old.body)))
+        if len(self.tags) > max(limits.TAGS, len(old.tags)):
+            raise Refused(_("An entry can have at most %(limit)s tags.") % {"limit": limits.TAGS})
+        for tag in set(self.tags) - set(old.tags):
+            check_length(_("A tag"), tag, limits.TAG)
+        if self.mood and self.mood not in Mood.values:
+            raise Refused(_("The mood must be one of: %(moods)s.") % {"moods": ", ".join(Mood.values)})

@@ -1,0 +1,55 @@
+"""Changing an entry under a lock, and keeping every list and index in step with it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary.entries import search
+from diary.limits import Conflict
+from diary.models import Diary, Revision, Tag, Visibility, Writer
+
+
+@contextmanager
+def changing(diary: Diary) -> Iterator[None]:
+    """Reload `diary` and hold its row. What the block sets on it is saved, with all that follows from that."""
+    with transaction.atomic():
+        try:
+            diary.refresh_from_db(from_queryset=Diary.objects.select_for_update())
+        except Diary.DoesNotExist:
+            raise Conflict(_("This entry has been deleted.")) from None
+        before = _shown(diary)
+        yield
+        own, public = _shown(diary)
+        diary.date = diary.latest.date
+        diary.public_date = public.date if public else None
+        diary.save()
+        if (own, public) != before:
+            Tag.objects.filter(diary=diary).delete()
+            index([diary])
+        if public != before[1]:
+            Writer.objects.filter(pk=diary.author_id).update(blog_changed_at=timezone.now())
+
+
+def index(diaries: Sequence[Diary]) -> None:
+    """Index entries that have no tag rows."""
+    changes = [(diary, *_shown(diary)) for diary in diaries]
+    search.update(changes)
+    tags = [
+        Tag(diary=diary, author_id=diary.author_id, public=public, name=name, date=revision.date)
+        for diary, *revisions in changes
+        for public, revision in zip((False, True), revisions, strict=True)
+        if revision
+        for name in revision.tags
+    ]
+    if tags:
+        Tag.objects.bulk_create(tags)
+
+
+def _shown(diary: Diary) -> tuple[Revision | None, Revision | None]:
+    """What the author's lists show of it, and what the blog does."""
+    if diary.trashed_at:
+        return None, None
+    return diary.current, diary.approved if diary.visibility == Visibility.PUBLIC else None

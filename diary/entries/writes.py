@@ -1,0 +1,182 @@
+"""Saving and revising entries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+from django.utils.translation import gettext as _
+
+from diary.entries import grounding, revisions, sharing, state
+from diary.entries.content import Content
+from diary.limits import Conflict
+from diary.models import Diary, Origin, Review, Revision, Source, Turn, Writer
+
+
+class Stale(Conflict):
+    """The entry changed after the copy that was edited had been read."""
+
+
+@dataclass(frozen=True)
+class Generation:
+    """Where a model's words came from, and what they are checked against."""
+
+    model: str
+    said: Sequence[str] | None  # None when the conversation is not ours to see, as over MCP.
+    turn: Turn | None = None
+
+
+def create(
+    author: Writer,
+    content: Content,
+    *,
+    source: Source = Source.TYPED,
+    generation: Generation | None = None,
+    turn: Turn | None = None,
+) -> Diary:
+    """A new private entry."""
+    content = content.cleaned()
+    content.check()
+    turn = generation.turn if generation else turn
+    revision = revisions.build(
+        content,
+        author.pk,
+        marks=_unsupported(content, generation),
+        number=1,
+        origin=Origin.MODEL if generation else Origin.PERSON,
+        model=generation.model if generation else "",
+        turn=turn,
+    )
+    diary = Diary(author=author, zone=author.time_zone, date=content.date, source=source, turn=turn)
+    with transaction.atomic(savepoint=False):
+        diary.save(force_insert=True)
+        revision.diary = diary
+        revisions.insert([revision])
+        diary.current = revision
+        diary.save(update_fields=["current"])
+        state.index([diary])
+    return diary
+
+
+@dataclass
+class NewEntry:
+    """An unsaved `Diary` and its unsaved revisions (from `revisions.build`), oldest first."""
+
+    diary: Diary
+    history: list[Revision] = field(default_factory=list)
+
+
+@transaction.atomic
+def create_many(entries: Sequence[NewEntry]) -> None:
+    """New private entries in a few queries, with no limit on their length: for imports."""
+    for entry in entries:
+        entry.diary.date = entry.history[-1].date
+    diaries = Diary.objects.bulk_create([entry.diary for entry in entries])
+    for entry in entries:
+        for number, revision in enumerate(entry.history, 1):
+            revision.diary, revision.number = entry.diary, number
+    revisions.insert([revision for entry in entries for revision in entry.history])
+    newest = Revision.objects.filter(diary=OuterRef("pk")).order_by("-number").values("pk")[:1]
+    Diary.objects.filter(pk__in=[diary.pk for diary in diaries]).update(current=Subquery(newest))
+    for entry in entries:
+        entry.diary.current = entry.history[-1]
+    state.index(diaries)
+
+
+def revise(
+    diary: Diary,
+    content: Content,
+    *,
+    base: int | None = None,
+    origin: Origin = Origin.PERSON,
+    generation: Generation | None = None,
+    marks: Sequence[tuple[int, int]] | None = None,
+) -> Revision:
+    """Add a revision, unless nothing changed. `base` is the number of the one that the edit started from.
+
+    Only an edit in person goes on to readers. Open marks follow their words, unless `marks` names others.
+    """
+    content = content.cleaned()
+    with state.changing(diary):
+        old = diary.latest
+        if content == Content.of(old):
+            return old
+        check_base(diary, base)
+        if marks is None:
+            content.check(old)
+            marks = _marks_after(old, content, generation)
+        diary.current = revisions.build(
+            content,
+            diary.author_id,
+            marks=marks,
+            diary=diary,
+            number=old.number + 1,
+            origin=Origin.MODEL if generation else origin,
+            model=generation.model if generation else "",
+            turn=generation.turn if generation else None,
+        )
+        revisions.insert([diary.current])
+        diary.current = diary.current  # Takes the key that the insert gave it.
+        diary.review = Review.PENDING
+        if origin == Origin.PERSON and not generation:
+            sharing.offer_current(diary)
+    return diary.latest
+
+
+def restore_revision(diary: Diary, number: int, *, base: int | None = None) -> Revision:
+    """Bring an earlier revision back as a new one, with the marks that it had."""
+    earlier = diary.revisions.get(number=number)
+    return revise(diary, Content.of(earlier), base=base, marks=earlier.spans)
+
+
+def undo_revision(diary: Diary, number: int) -> Revision:
+    """Take back the model's edit, if it is still the latest. Readers never saw it, so they see no change now."""
+    earlier = diary.revisions.get(number=number - 1)
+    if diary.submitted_id in (earlier.pk, diary.current_id):
+        return restore_revision(diary, earlier.number, base=number)
+    # The earlier revision was never shared either, and undoing must not be the click that shares it.
+    return revise(diary, Content.of(earlier), base=number, origin=Origin.SCRIPT, marks=earlier.spans)
+
+
+def remove_detail(diary: Diary, span: tuple[int, int], *, base: int) -> Revision:
+    """Cut a marked detail out of the body."""
+    old = diary.latest
+    check_base(diary, base)
+    if span not in old.spans:
+        raise Stale(_("That detail is no longer marked."))
+    origin = Origin.SCRIPT if diary.has_unshared_changes else Origin.PERSON
+    return revise(diary, replace(Content.of(old), body=grounding.remove(old.body, span)), base=base, origin=origin)
+
+
+def accept_detail(diary: Diary, span: tuple[int, int], *, base: int) -> None:
+    """The writer vouches for a marked detail, so it counts as said from now on."""
+    with state.changing(diary):
+        check_base(diary, base)
+        revision = diary.latest
+        revision.marks = [mark for mark in revision.marks if tuple(mark) != span]
+        revision.has_marks = bool(revision.marks)
+        revision.save(update_fields=["marks", "has_marks"])
+
+
+def hide_from_model(diary: Diary, hidden: bool) -> None:
+    with state.changing(diary):
+        diary.hidden_from_model = hidden
+
+
+def check_base(diary: Diary, base: int | None) -> None:
+    if base is not None and base != diary.latest.number:
+        raise Stale(_("This entry has changed since you opened it. Look at the newer text, then try again."))
+
+
+def _unsupported(content: Content, generation: Generation | None, *also_said: str) -> list[tuple[int, int]]:
+    if generation is None or generation.said is None:
+        return []
+    return grounding.find_unsupported(content.body, [*generation.said, *also_said], content.date)
+
+
+def _marks_after(old: Revision, content: Content, generation: Generation | None) -> list[tuple[int, int]]:
+    """Open marks stay open until the writer settles them, and what a model adds is checked."""
+    carried = grounding.carry(old.spans, old.body, content.body)
+    found = _unsupported(content, generation, grounding.without(old.body, old.spans))
+    fresh = [(start, end) for start, end in found if not any(start < b and a < end for a, b in carried)]
+    return sorted([*carried, *fresh])

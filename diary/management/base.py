@@ -1,0 +1,46 @@
+"""What all our commands share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from diary.accounts.owner import ensure_owner
+from diary.limits import Refused
+from diary.models import Writer
+from diary.site.prepare import prepare_database
+
+
+class SiteCommand(BaseCommand):
+    """Prepares the data folder, the database and the owner's account if they are new."""
+
+    requires_system_checks: Any = ["diary"]  # Django's own checks would import every page.
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self.stderr.style_func = None  # Standard error carries progress too, which should not be red.
+        prepare_database()
+        ensure_owner()
+        try:
+            return super().execute(*args, **options)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from refusal
+
+
+class WriterCommand(SiteCommand):
+    """Acts for one writer, in their language."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", metavar="NAME", help="the account; may be left out while there is only one")
+
+    def find_writer(self, options: dict[str, Any]) -> Writer:
+        name = options["user"]
+        writers = Writer.objects.filter(is_active=True)
+        found = list((writers.filter(username=name) or writers.filter(username__iexact=name) if name else writers)[:2])
+        if name and not found:
+            raise CommandError(_("There is no account named %(name)s.") % {"name": name})
+        if len(found) != 1:
+            raise CommandError(_("There is more than one account. Name one with --user NAME."))
+        translation.activate(found[0].language)
+        return found[0]

@@ -1,0 +1,55 @@
+import datetime as dt
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Rewrite(models.TextChoices):
+    MY_WORDS = "words", _("My words")
+    TIDIED = "tidied", _("Tidied")
+    POLISHED = "polished", _("Polished")
+
+
+class Writer(AbstractUser):
+    first_name = None  # type: ignore[assignment]
+    last_name = None  # type: ignore[assignment]
+    display_name = models.CharField(_("name"), max_length=100, blank=True)
+    blog_title = models.CharField(_("blog title"), max_length=200, blank=True)
+    language = models.CharField(_("language"), max_length=8, choices=settings.LANGUAGES, default="en")
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    day_ends_at = models.TimeField(_("end of day"), default=dt.time(4))
+    rewrite = models.CharField(_("rewriting"), max_length=16, choices=Rewrite, default=Rewrite.TIDIED)
+    style_note = models.TextField(_("style note"), max_length=1000, blank=True)
+    weather_enabled = models.BooleanField(_("look up the weather"), default=False)
+    # Whether the remote endpoint at `recall_host` may read past entries. Another one is asked about anew.
+    recall_host = models.CharField(max_length=255, blank=True)
+    recall_allowed = models.BooleanField(_("let the model read past entries"), default=False)
+    # When anything that the blog's readers see last changed, for conditional requests.
+    blog_changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("writer")
+        verbose_name_plural = _("writers")
+
+    def get_full_name(self) -> str:
+        return self.display_name or self.username
+
+    def get_short_name(self) -> str:
+        return self.get_full_name()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def may_review(self) -> bool:
+        return self.has_perm("diary.review_diary")
+
+    def today(self, now: dt.datetime | None = None) -> dt.date:
+        """The diary day: by the writer's wall clock, and still yesterday until their day ends."""
+        local = (now or timezone.now()).astimezone(self.zone)
+        return local.date() - dt.timedelta(days=local.time() < self.day_ends_at)

@@ -1,0 +1,53 @@
+"""Where blocking work runs. Each thread holds at most one database connection, so these pools bound them."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import close_old_connections
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Apart, so that a burst of turns leaves pages answering, and slow pages leave turns saving.
+_requests = ThreadPoolExecutor(6, "request")
+_steps = ThreadPoolExecutor(3, "database")
+_serving: asyncio.AbstractEventLoop | None = None
+_tasks: set[asyncio.Task[Any]] = set()  # The event loop holds its tasks only weakly.
+
+
+def in_request_thread(function: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    return asyncio.get_running_loop().run_in_executor(_requests, contextvars.Context().run, function, *args)
+
+
+def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+    """Run one database step from async code, in the caller's language."""
+
+    def step() -> T:
+        try:
+            return function(*args, **kwargs)
+        finally:
+            close_old_connections()
+
+    return asyncio.get_running_loop().run_in_executor(_steps, contextvars.copy_context().run, step)
+
+
+def serve_on(loop: asyncio.AbstractEventLoop) -> None:
+    global _serving
+    _serving = loop
+
+
+def serving_loop() -> asyncio.AbstractEventLoop:
+    if _serving is None:
+        raise RuntimeError("Turns run on the server's event loop: serve diaryai.asgi:application.")
+    return _serving
+
+
+def detach(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    """Start a task that inherits nothing from the request that asked for it, and so outlives it."""
+    task = asyncio.get_running_loop().create_task(work, context=contextvars.Context())
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+    return task

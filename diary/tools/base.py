@@ -1,0 +1,109 @@
+"""What a tool is."""
+
+import datetime as dt
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
+
+from diary.entries import grounding
+from diary.entries.writes import Generation
+from diary.llm.types import ToolSpec
+from diary.models import Revision, Turn, Writer
+
+Result = dict[str, Any]
+
+
+class ToolError(Exception):
+    """Goes back to the model, so its message says what to correct."""
+
+
+@dataclass
+class Context:
+    """What a tool knows besides its arguments. None of it comes from the model."""
+
+    writer: Writer
+    today: dt.date
+    model: str = ""
+    turn: Turn | None = None  # None over MCP.
+    said: Sequence[str] | None = None
+    recalled: Sequence[int] = ()  # Past revisions that the model has been shown.
+    photo_ids: Sequence[str] = ()  # Sent in the chat since its last entry.
+    last_entry_url: str = ""
+    days_written: Mapping[str, str] = field(default_factory=dict)  # By earlier rounds of this turn: date to link.
+
+    # A tool notes here each revision whose words it took or gave.
+    wrote: list[Revision] = field(default_factory=list)
+    read: list[Revision] = field(default_factory=list)
+
+
+class _PlainSchema(GenerateJsonSchema):
+    """The subset that every provider and every small model takes: no null unions, titles or empty defaults."""
+
+    def nullable_schema(self, schema: Any) -> Any:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> Any:
+        return super().default_schema(schema) if schema.get("default") else self.generate_inner(schema["schema"])
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def sort(self, value: Any, parent_key: str | None = None) -> Any:
+        return value
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run(context, arguments)` gives the name; its docstring the description; its pydantic model the schema."""
+
+    run: Callable[[Context, Any], Any]
+    confirm: bool | Callable[[Context], bool] = False  # Ask the writer before it runs.
+    offered: Callable[[Writer], bool] = lambda writer: True
+    writes: bool = False  # Saves an entry, in one transaction with its result.
+    recalls: bool = False  # Shows past entries to the model.
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        _context, arguments = inspect.signature(self.run).parameters
+        return get_type_hints(self.run)[arguments]
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        schema = self.arguments.model_json_schema(schema_generator=_PlainSchema)
+        parameters = {key: value for key, value in schema.items() if key not in ("title", "description")}
+        return ToolSpec(self.name, " ".join((self.run.__doc__ or "").split()), parameters)
+
+    def validate(self, given: Mapping[str, Any]) -> BaseModel:
+        try:  # Models write null for an argument that they mean to leave out.
+            return self.arguments.model_validate({name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
+            raise ToolError(f"{'; '.join(faults)[:500]}. Correct this and call {self.name} again.") from None
+
+
+def succeeded(returned: Any) -> Result:
+    if returned is None or isinstance(returned, Mapping):
+        return {"success": True, **(returned or {})}
+    return {"success": True, "result": returned}
+
+
+def failed(error: object) -> Result:
+    return {"success": False, "error": str(error)}
+
+
+def generation(context: Context) -> Generation:
+    """For a tool that writes. What past entries say counts as said, except where they are still marked."""
+    if context.said is None or not context.recalled:
+        return Generation(context.model, context.said, context.turn)
+    recalled = Revision.objects.filter(pk__in=context.recalled).defer("html")
+    past = [f"{revision.title}\n{grounding.without(revision.body, revision.spans)}" for revision in recalled]
+    return Generation(context.model, [*context.said, *past], context.turn)

@@ -1,0 +1,42 @@
+import datetime as dt
+
+from pydantic import BaseModel, Field
+
+from diary.entries import sharing, writes
+from diary.entries.content import Content
+from diary.models import Source, Visibility
+from diary.tools.arguments import MoodName, Tags, Text, day
+from diary.tools.base import Context, Result, ToolError, generation
+from diary.tools.registry import tool
+
+
+class Entry(BaseModel):
+    title: Text = Field(description="A short title.")
+    body: Text = Field(description="The entry, in Markdown.")
+    date: str = Field("", description="YYYY-MM-DD. Only if it is not about today.")
+    tags: Tags = Field([], description="Only if the writer asks for tags.")
+    mood: MoodName = Field("", description="Only if the writer says how they felt.")
+
+
+@tool(writes=True)
+def create_diary(context: Context, entry: Entry) -> Result:
+    """Save a new private diary entry."""
+    turn = context.turn
+    preset = turn.preset if turn else {}
+    date = dt.date.fromisoformat(preset["date"]) if preset.get("date") else day(entry.date, context) or context.today
+    if link := context.days_written.get(date.isoformat()):
+        raise ToolError(f"The entry for {date} is already saved: {link}. Do not save it again. Tell the writer.")
+    content = Content(
+        title=preset.get("title") or entry.title,
+        body=entry.body,
+        date=date,
+        tags=preset.get("tags") or entry.tags,
+        mood=entry.mood,
+        photo_ids=context.photo_ids,
+    )
+    source = Source.MCP if turn is None else Source.CHAT if turn.chat_id else Source.BATCH
+    diary = writes.create(context.writer, content, source=source, generation=generation(context))
+    if preset.get("submit"):  # The person who ran the batch asked for this, and a reviewer still has to agree.
+        sharing.set_visibility(diary, Visibility.PUBLIC, for_review=True)
+    context.wrote.append(diary.latest)
+    return {"diary_url": diary.url}

@@ -1,0 +1,48 @@
+"""Which tools there are."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+from diary.tools.base import Tool
+
+BUILT_IN = ("create_diary", "update_diary", "search_diaries", "read_diary")
+
+_defined: list[Tool] = []
+
+
+def tool(run: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Register a function as a tool: `@tool`, or `@tool(confirm=True)`. `Tool` lists the options."""
+
+    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+        _defined.append(Tool(function, **options))
+        return function
+
+    return register(run) if run else register
+
+
+def registry() -> dict[str, Tool]:
+    return _load(tuple(settings.DIARY_TOOLS))
+
+
+@cache
+def _load(own_modules: tuple[str, ...]) -> dict[str, Tool]:
+    """In a fixed order, so that the prompt's prefix stays the same."""
+    tools: dict[str, Tool] = {}
+    for module in (*(f"diary.tools.{name}" for name in BUILT_IN), *own_modules):
+        try:
+            import_module(module)
+            found = {each.spec.name: each for each in _defined if f"{each.run.__module__}.".startswith(f"{module}.")}
+        except Exception as error:
+            raise ImproperlyConfigured(f"DIARY_TOOLS: cannot load {module}: {error!r}") from error
+        if not found:
+            raise ImproperlyConfigured(f"DIARY_TOOLS: {module} has no function marked with @tool.")
+        for name, each in found.items():
+            if tools.setdefault(name, each) is not each or not re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):
+                raise ImproperlyConfigured(f"DIARY_TOOLS: the name {name} in {module} is taken, or is not plain ASCII.")
+    return tools

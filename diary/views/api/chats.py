@@ -1,0 +1,123 @@
+from collections.abc import AsyncIterator
+from typing import Any, Literal
+
+from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from diary.chat import chats, runner, turns
+from diary.chat.live import is_running
+from diary.entries.content import storable
+from diary.models import Chat, Mode, State, Turn
+from diary.views.api.auth import Request
+from diary.views.api.diaries import DiaryOut, PhotoId, describe
+
+router = Router(tags=["chats"])
+EVENTS = {"responses": {200: {"description": "Server-sent events", "content": {"text/event-stream": {}}}}}
+
+
+class ChatId(Schema):
+    id: str
+
+
+class Said(Schema):
+    role: Literal["user", "assistant"]
+    text: str
+
+
+class ChatOut(Schema):
+    busy: bool
+    messages: list[Said]
+
+
+class Words(Schema):
+    text: str = ""
+    key: str | None = Field(None, max_length=200)
+    photos: list[PhotoId] = Field([], max_length=50)
+
+
+class MessageIn(Words):
+    text: str
+    tools: Mode | None = None
+
+
+class Consent(Schema):
+    key: str = Field(max_length=200)
+    step: int
+    allow: bool
+
+
+def _chat(request: Request, id: str) -> Chat:
+    chat = get_object_or_404(Chat.objects.owned_by(request.auth.writer), uid=storable(id))
+    chat.writer = request.auth.writer
+    return chat
+
+
+def _stream(events: AsyncIterator[bytes]) -> StreamingHttpResponse:
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(events, content_type="text/event-stream; charset=utf-8", headers=headers)
+
+
+@router.post("/chats", response=ChatId)
+def start_chat(request: Request) -> dict[str, str]:
+    return {"id": chats.start(request.auth.writer).uid}
+
+
+@router.get("/chats/{id}", response=ChatOut)
+def read_chat(request: Request, id: str, turns: int | None = Query(None, ge=1, le=1_000_000)) -> Any:  # type: ignore[type-arg]
+    """All its messages, or those of the last so many `turns`."""
+    latest = _chat(request, id).turns.order_by("-pk").only("chat", "text", "transcript", "state", "owner")
+    found = list(latest[:turns])[::-1]
+    said = ((role, text) for turn in found for role, text in (("user", turn.text), ("assistant", turn.reply)))
+    return {"busy": any(map(is_running, found)), "messages": [{"role": r, "text": text} for r, text in said if text]}
+
+
+@router.delete("/chats/{id}", response=ChatId)
+def delete_chat(request: Request, id: str) -> dict[str, str]:
+    """Its entries stay."""
+    chat = _chat(request, id)
+    request.auth.require_publish()
+    runner.cancel(turns.stop(chat))
+    chats.delete(chat)
+    return {"id": id}
+
+
+@router.post("/chats/{id}/messages", openapi_extra=EVENTS)
+def send_message(request: Request, id: str, message: MessageIn) -> StreamingHttpResponse:
+    """Sending a `key` again follows its running turn, resumes a failed one, or replays a finished one."""
+    turn, ours = turns.send(
+        _chat(request, id),
+        message.text,
+        key=message.key or "",
+        mode=message.tools or Mode.AUTO,
+        photo_ids=message.photos,
+        limited=True,
+    )
+    return _stream(runner.start(turn) if ours else runner.follow(turn))
+
+
+@router.get("/chats/{id}/events", openapi_extra=EVENTS)
+def watch_turn(request: Request, id: str, key: str = "") -> StreamingHttpResponse:
+    """Follow or replay the turn with this `key`, or else the latest. It never starts or resumes one."""
+    found = Turn.objects.filter(chat=_chat(request, id)).order_by("-pk")
+    turn = None if key else found.filter(state=State.RUNNING).first()
+    return _stream(runner.follow(turn or get_object_or_404((found.filter(key=storable(key)) if key else found)[:1])))
+
+
+@router.post("/chats/{id}/confirm", openapi_extra=EVENTS)
+def answer_question(request: Request, id: str, consent: Consent) -> StreamingHttpResponse:
+    """Answer a `confirm` event, and go on with its turn."""
+    turn, ours = turns.confirm(_chat(request, id), consent.key, consent.step)
+    return _stream(runner.start(turn, consent.allow) if ours else runner.follow(turn))
+
+
+@router.post("/chats/{id}/stop", response=ChatId)
+def stop_turn(request: Request, id: str) -> dict[str, str]:
+    runner.cancel(turns.stop(_chat(request, id)))
+    return {"id": id}
+
+
+@router.post("/chats/{id}/verbatim", response=DiaryOut)
+def save_words(request: Request, id: str, words: Words) -> dict[str, Any]:
+    """Save the writer's messages since the chat's last entry, and `text`, word for word. It needs no model."""
+    return describe(chats.save_verbatim(_chat(request, id), words.text, key=words.key or "", photo_ids=words.photos))

@@ -1,0 +1,188 @@
+import datetime as dt
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from diary.entries import search, sharing, trash, writes
+from diary.entries.content import Content, storable
+from diary.models import NEWEST_FIRST, Diary, Mood, Review, Visibility
+from diary.views.api.auth import Request
+
+router = Router(tags=["diaries"])
+PhotoId = Annotated[str, Field(pattern="^[a-z0-9]{1,32}$")]
+Number = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Piece(Schema):
+    text: str
+    start: int
+    end: int
+
+
+class DiaryOut(Schema):
+    id: str
+    url: str
+    title: str
+    body: str
+    html: str
+    date: dt.date
+    tags: list[str]
+    visibility: Visibility
+    review: Review
+    share_url: str | None
+    unsupported: list[Piece] = Field(description="What the writer never said, in code points of the body.")
+    revision: int
+    review_note: str
+    generated: bool
+    mood: str
+    photos: list[str]
+    hidden_from_model: bool
+
+
+class DiaryList(Schema):
+    items: list[DiaryOut]
+
+
+class Details(Schema):
+    date: dt.date | None = None
+    tags: list[str] | None = None
+    mood: Mood | Literal[""] | None = None
+    photo_ids: list[PhotoId] | None = Field(None, alias="photos", max_length=500)
+
+
+class DiaryIn(Details):
+    title: str
+    body: str
+
+
+class DiaryChange(Details):
+    title: str | None = None
+    body: str | None = None
+    visibility: Visibility | None = None
+    hidden_from_model: bool | None = None
+    revision: Number | None = Field(None, description="The revision that you read. If it is stale, you get a 409.")
+
+
+class AtRevision(Schema):
+    revision: Number
+
+
+class MarkChoice(AtRevision):
+    start: Number
+    end: Number
+    action: Literal["accept", "remove"]
+
+
+def describe(diary: Diary) -> dict[str, Any]:
+    revision = diary.latest
+    return {
+        "id": diary.uid,
+        "url": diary.url,
+        "title": revision.title,
+        "body": revision.body,
+        "html": revision.html,
+        "date": revision.date,
+        "tags": revision.tags,
+        "visibility": diary.visibility,
+        "review": diary.review,
+        "share_url": diary.share_url,
+        "unsupported": [{"text": revision.body[a:b], "start": a, "end": b} for a, b in revision.marks],
+        "revision": revision.number,
+        "review_note": diary.review_note,
+        "generated": diary.generated,
+        "mood": revision.mood,
+        "photos": revision.photo_ids,
+        "hidden_from_model": diary.hidden_from_model,
+    }
+
+
+def _diary(request: Request, id: str) -> Diary:
+    return get_object_or_404(Diary.objects.owned_by(request.auth.writer).select_related("current"), uid=storable(id))
+
+
+def _content_fields(given: Details) -> dict[str, Any]:
+    return given.model_dump(exclude_none=True, include=set(Content.__dataclass_fields__))
+
+
+@router.get("/diaries", response=DiaryList)
+def list_diaries(
+    request: Request,
+    q: str = "",
+    limit: int = Query(100, ge=0, le=1000),  # type: ignore[type-arg]
+    offset: int = Query(0, ge=0, lt=2**31),  # type: ignore[type-arg]
+) -> dict[str, Any]:
+    """Your own, without the trash: newest first, or with `q` best match first."""
+    own = Diary.objects.owned_by(request.auth.writer).select_related("current")
+    if q.strip():
+        ranked = search.find(request.auth.writer, storable(q), limit=limit, offset=offset)
+        found = own.in_bulk(ranked)
+        diaries = [found[pk] for pk in ranked if pk in found]
+    else:
+        diaries = list(own.order_by(*NEWEST_FIRST)[offset : offset + limit])
+    return {"items": [describe(diary) for diary in diaries]}
+
+
+@router.post("/diaries", response=DiaryOut)
+def create_diary(request: Request, entry: DiaryIn) -> dict[str, Any]:
+    writer = request.auth.writer
+    return describe(writes.create(writer, Content(**{"date": writer.today(), **_content_fields(entry)})))
+
+
+@router.get("/diaries/{id}", response=DiaryOut)
+def read_diary(request: Request, id: str) -> dict[str, Any]:
+    return describe(_diary(request, id))
+
+
+@router.patch("/diaries/{id}", response=DiaryOut)
+@transaction.atomic
+def change_diary(request: Request, id: str, change: DiaryChange) -> dict[str, Any]:
+    """Without a --publish token, an edit is saved but readers keep the text that they had."""
+    diary = _diary(request, id)
+    writes.check_base(diary, change.revision)
+    if change.visibility and (change.visibility, diary.visibility) != (Visibility.PRIVATE, Visibility.PRIVATE):
+        request.auth.require_publish()
+    if change.visibility not in (None, Visibility.PUBLIC, diary.visibility):  # Narrow first: the edit is not for all.
+        sharing.set_visibility(diary, Visibility.PRIVATE)
+    if fields := _content_fields(change):
+        content = replace(Content.of(diary.latest), **fields)
+        writes.revise(diary, content, base=diary.latest.number, origin=request.auth.origin)
+    if change.visibility:
+        sharing.set_visibility(diary, change.visibility)
+    if change.hidden_from_model is not None:
+        writes.hide_from_model(diary, change.hidden_from_model)
+    return describe(diary)
+
+
+@router.delete("/diaries/{id}", response=DiaryOut)
+def trash_diary(request: Request, id: str) -> dict[str, Any]:
+    """Move it to the trash."""
+    diary = _diary(request, id)
+    request.auth.require_publish()
+    trash.move_to_trash(diary)
+    return describe(diary)
+
+
+@router.post("/diaries/{id}/marks", response=DiaryOut)
+def settle_mark(request: Request, id: str, choice: MarkChoice) -> dict[str, Any]:
+    """Accept one of the `unsupported` pieces as true, or remove it from the body."""
+    diary = _diary(request, id)
+    if diary.visibility != Visibility.PRIVATE:
+        request.auth.require_publish()
+    settle = writes.accept_detail if choice.action == "accept" else writes.remove_detail
+    settle(diary, (choice.start, choice.end), base=choice.revision)
+    return describe(diary)
+
+
+@router.post("/diaries/{id}/undo", response=DiaryOut)
+def undo_change(request: Request, id: str, latest: AtRevision) -> dict[str, Any]:
+    """Take back the latest revision, as a new one."""
+    diary = _diary(request, id)
+    if diary.visibility != Visibility.PRIVATE:
+        request.auth.require_publish()
+    writes.check_base(diary, latest.revision)
+    get_object_or_404(diary.revisions, number=latest.revision - 1)
+    writes.undo_revision(diary, latest.revision)
+    return describe(diary)

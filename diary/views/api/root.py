@@ -1,0 +1,62 @@
+from typing import Any
+
+import orjson
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+from ninja.renderers import BaseRenderer
+
+from diary.chat.failures import Fault, advice, is_disk_full
+from diary.entries.content import storable
+from diary.limits import Refused
+from diary.views.api import chats, diaries, photos
+from diary.views.api.auth import Login, Token
+
+
+class Renderer(BaseRenderer):
+    media_type = "application/json"
+
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return orjson.dumps(data, default=str)
+
+
+api = NinjaAPI(title="DiaryAI", version="1", auth=[Token(), Login()], renderer=Renderer(), urls_namespace="api")
+api.add_router("", chats.router)
+api.add_router("", diaries.router)
+api.add_router("", photos.router)
+
+
+def _refuse(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """Every error is {"detail": "one sentence"}."""
+    response = api.create_response(request, {"detail": storable(message)}, status=status)
+    if status == 429:
+        response["Retry-After"] = "60"
+    return response
+
+
+@api.exception_handler(Refused)
+def refused(request: HttpRequest, error: Refused) -> HttpResponse:
+    return _refuse(request, error.status, str(error))
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return _refuse(request, 404, _("Not found."))
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = (
+        f"{'.'.join(map(str, fault['loc'][2:] or fault['loc'][1:]))}: {fault['msg']}" for fault in error.errors[:5]
+    )
+    return _refuse(request, 422, "; ".join(faults))
+
+
+@api.exception_handler(OSError)
+@api.exception_handler(OperationalError)
+def storage_failed(request: HttpRequest, error: Exception) -> HttpResponse:
+    if not is_disk_full(error):
+        raise error
+    return _refuse(request, 507, advice(Fault.DISK_FULL))

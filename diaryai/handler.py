@@ -1,0 +1,96 @@
+"""Django over ASGI, with each request's middleware and view run in one go on a bounded pool of threads.
+
+Django's own handler makes a thread and a database connection for every request, crosses between that thread and the
+event loop for every middleware, and keeps both until a stream ends. Here views are plain functions, a slow one holds
+up only its own thread, and a streaming response goes back to the event loop holding nothing.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from typing import IO, Any
+
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from django.core import signals
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler
+from django.db import close_old_connections
+from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+
+from diary import limits
+from diary.site import threads
+
+
+class TooLarge(Exception):
+    pass
+
+
+class PooledHandler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:  # type: ignore[override]
+        threads.serve_on(asyncio.get_running_loop())
+        try:
+            body = await self.read_body(_limited(scope, receive))
+        except RequestAborted:
+            return
+        except TooLarge:
+            detail = f"The upload is over the limit of {limits.PHOTO_BYTES // 1_000_000} MB."
+            await self.send_response(JsonResponse({"detail": detail}, status=413), send)
+            return
+        with body:
+            response = await threads.in_request_thread(self._respond, scope, body)
+        if isinstance(response, StreamingHttpResponse):
+            await self._stream(response, receive, send)
+        else:
+            await self.send_response(response, send)
+
+    def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
+        signals.request_started.send(sender=type(self), scope=scope)
+        request, refusal = self.create_request(scope, body)
+        response = self.get_response(request) if request else refusal
+        assert response is not None
+        if response.streaming:
+            close_old_connections()
+        else:
+            response.close()
+        return response
+
+    async def _stream(self, response: StreamingHttpResponse, receive: Any, send: Any) -> None:
+        async with ThreadSensitiveContext():  # Makes a thread only if the stream asks for one.
+            if not response.is_async:
+                response.streaming_content = _in_thread(iter(response))
+            sending = asyncio.ensure_future(self.send_response(response, send))
+            leaving = asyncio.ensure_future(receive())  # After the body, only a disconnect can come.
+            try:
+                await asyncio.wait((sending, leaving), return_when=asyncio.FIRST_COMPLETED)
+                if sending.done():
+                    sending.result()
+            finally:
+                sending.cancel()
+                leaving.cancel()
+                await threads.in_request_thread(response.close)
+
+
+async def _in_thread(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Django would gather a synchronous stream in memory before it sent any."""
+    while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+        yield chunk
+
+
+def _limited(scope: dict[str, Any], receive: Any) -> Any:
+    """A body is spooled before anyone is authenticated, so its size is checked first."""
+    declared = next((value for name, value in scope["headers"] if name == b"content-length"), b"")
+    if declared.isdigit() and int(declared) > limits.REQUEST_BYTES:
+        raise TooLarge
+    left = limits.REQUEST_BYTES
+
+    async def counted() -> dict[str, Any]:
+        nonlocal left
+        message = await receive()
+        left -= len(message.get("body", b""))
+        if left < 0:
+            raise TooLarge
+        return message
+
+    return counted

@@ -1,0 +1,26 @@
+"""Running uvicorn on a socket that is already open."""
+
+import socket
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+GRACE_SECONDS = 5
+
+
+def serve(listener: socket.socket, workers: int) -> None:
+    config = uvicorn.Config(
+        "diaryai.asgi:application",
+        workers=workers,
+        lifespan="on",
+        ws="none",
+        access_log=False,  # Paths hold search words and share tokens.
+        log_config=None,
+        server_header=False,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_worker_healthcheck=60,
+    )
+    if workers == 1:
+        uvicorn.Server(config).run([listener])
+    else:
+        Multiprocess(config, sockets=[listener]).run()

@@ -1,0 +1,143 @@
+"""Django's settings, from the environment. docs/settings.md lists what an owner can set."""
+
+import os
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from diaryai import environment
+from diaryai.address import address_settings
+
+DIARY_DATA_DIR = environment.load()
+try:
+    DIARY_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = os.environ.get("DIARY_SECRET_KEY") or environment.secret_key(DIARY_DATA_DIR)
+except OSError as error:
+    raise ImproperlyConfigured(f"Cannot write to {DIARY_DATA_DIR} (DIARY_DATA_DIR): {error.strerror}") from error
+
+
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _number(name: str, default: int) -> int:
+    if _text(name) and not _text(name).isdecimal():
+        raise ImproperlyConfigured(f"{name} is {_text(name)!r}. It takes a whole number, 0 or more.")
+    return int(_text(name) or default)
+
+
+env = environ.Env()
+DEBUG = env.bool("DIARY_DEBUG", False)
+DIARY_SITE_URL = ""
+globals().update(address_settings(DIARY_DATA_DIR))
+
+OPENAI_API_KEY = _text("OPENAI_API_KEY")
+OPENAI_BASE_URL = _text("OPENAI_BASE_URL")
+OPENAI_MODEL = _text("OPENAI_MODEL")
+DIARY_PROVIDER = _text("DIARY_PROVIDER")
+DIARY_API = _text("DIARY_API")
+DIARY_CONTEXT_TOKENS = _number("DIARY_CONTEXT_TOKENS", 0)
+DIARY_LOCAL_MODEL = _text("DIARY_LOCAL_MODEL")
+DIARY_TURNS_PER_MINUTE = _number("DIARY_TURNS_PER_MINUTE", 20)
+DIARY_TOOLS = _text("DIARY_TOOLS").replace(",", " ").split()
+REDIS_URL = _text("REDIS_URL")
+
+INSTALLED_APPS = [
+    "diary",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "diary.middleware.protective_headers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "diary.middleware.writers_locale",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "diaryai.urls"
+
+_ASSETS = environment.CHECKOUT or environment.PACKAGE  # A wheel carries them inside the package.
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+
+# Connections are bounded by the two thread pools of diary/site/threads.py.
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url("DATABASE_URL")
+    if _text("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DIARY_DATA_DIR / "diary.sqlite3"}
+}
+_database = DATABASES["default"]
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # secure_delete overwrites what is erased, so that it cannot be read out of the file.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000",
+    }
+elif _database.get("ENGINE") == "django.db.backends.postgresql":
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 9}
+else:
+    raise ImproperlyConfigured("DATABASE_URL must be PostgreSQL's, such as postgres://user:password@host/diary")
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that every process shares the login limits.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "diary_cache"}}
+
+MEDIA_ROOT = DIARY_DATA_DIR / "photos"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+
+AUTH_USER_MODEL = "diary.Writer"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}"}
+    for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")
+]
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+# The owner's other subdomains, and the browsers' preload list, are not this site's to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ja", "日本語")]
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "diaryai.logs.DiscreetFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django warns of each refused request by its path, which can hold a share or set-up token.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "openai": {"level": "WARNING"}},
+}

@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from diary.views.api.root import api
+
+urlpatterns = [
+    path("api/", api.urls),
+    path("", include("diary.views.health")),
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+]

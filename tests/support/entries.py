@@ -1,0 +1,28 @@
+import datetime as dt
+import io
+
+from diary.entries import photos, writes
+from diary.entries.content import Content
+from diary.models import Source
+
+PASSWORD = "correct horse battery"
+DAY = dt.date(2026, 3, 4)
+
+
+def entry(author, body="It rained all day.", *, title="Rain", date=DAY, said=None, **content):
+    """A private entry. With `said`, it is the model's, checked against those messages."""
+    generated = {"source": Source.CHAT, "generation": writes.Generation("test-model", said)} if said is not None else {}
+    return writes.create(author, Content(title, body, date, **content), **generated)
+
+
+def picture(size=(64, 48), colour="teal"):
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.new("RGB", size, colour).save(file, "JPEG")
+    file.seek(0)
+    return file
+
+
+def photo(owner):
+    return photos.store(owner, picture())
