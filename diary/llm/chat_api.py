@@ -44,7 +44,8 @@ def _assistant(message: Message, request: Request) -> list[dict[str, Any]]:
     echo = {name: value for name, value in (message["echo"] or {}).items() if name in profile.echoes}
     # Some templates fail on a null content, and Gemini on an empty one.
     content = message["content"] or (None if profile.hosts else "")
-    fields = {"role": "assistant", "content": content} | request.without_refused(profile.foreign_echo | echo)
+    fields: dict[str, Any] = {"role": "assistant", "content": content}
+    fields |= request.without_refused(profile.foreign_echo | echo)
     if calls:
         fields["tool_calls"] = [
             {"id": call["id"], "type": "function", "function": {"name": call["name"], "arguments": call["arguments"]}}

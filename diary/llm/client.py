@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from types import ModuleType
 
 import orjson
 
@@ -39,8 +40,9 @@ async def ask(
     retries = Retries(endpoint, listener)
     model = endpoint.model or await listing.only_model(endpoint, retries)
     request = Request(endpoint, model, system, messages, tools, force, max_tokens)
+    may_relist = not endpoint.model
     while True:
-        api = responses_api if request.dialect.responses else chat_api
+        api = _api(request)
         body, decoder = api.body(request), api.decoder(request, listener)
         try:
             await _exchange(endpoint, api.PATH, orjson.dumps(body), decoder, retries.deadline)
@@ -48,16 +50,22 @@ async def ask(
         except (Complaint, ModelError) as failure:
             if isinstance(failure, Complaint):
                 request.adapt(failure, body)
+            if failure.kind is Failure.MODEL and may_relist:
+                may_relist = False  # The server may have been given another model since it was asked.
+                listing.forget(endpoint)
+                request.model = await listing.only_model(endpoint, retries)
             # A request that can now be put another way is sent at once. The dialect has only so many changes in it.
-            if (responses_api if request.dialect.responses else chat_api).body(request) == body:
-                if failure.kind is Failure.MODEL:
-                    listing.forget(endpoint)  # The server may have been given another model since.
+            if _api(request).body(request) == body:
                 await retries.wait_or_raise(failure)
             if decoder.heard:
                 listener.reset()
         else:
-            answer.model = answer.model or model
+            answer.model = answer.model or request.model
             return answer
+
+
+def _api(request: Request) -> ModuleType:
+    return responses_api if request.dialect.responses else chat_api
 
 
 async def _exchange(endpoint: Endpoint, path: str, content: bytes, decoder: Decoder, deadline: float) -> None:
@@ -84,7 +92,7 @@ async def _exchange(endpoint: Endpoint, path: str, content: bytes, decoder: Deco
         elif timeout.when() is None:
             timeout.reschedule(loop.time())
 
-    timer: asyncio.Handle = loop.call_soon(watch)
+    timer = loop.call_later(0, watch)
     try:
         async with asyncio.timeout(None) as timeout:
             await connection.stream(path, content, take)

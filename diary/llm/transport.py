@@ -3,9 +3,9 @@
 import base64
 import email.utils
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, cast
+from typing import Any
 from urllib.parse import parse_qsl
 
 import aiohttp
@@ -55,18 +55,16 @@ class Connection(openai.AsyncOpenAI):
     async def stream(self, path: str, content: bytes, take: Callable[[bytes], None]) -> None:
         """Post JSON, and hand each piece of the response to `take`."""
         with self._failures():
-            response = await self.post(
+            response: Any = await self.post(
                 path,
                 cast_to=httpx2.Response,
                 content=content,
                 options={"headers": self._authorization},
                 stream=True,
-                stream_cls=openai.AsyncStream[Any],
             )
-        response = cast(httpx2.Response, response)
         # The bare stream skips two generators a chunk, but cannot undo a compression that we did not ask for.
         compressed = "content-encoding" in response.headers
-        chunks = response.aiter_bytes() if compressed else aiter(cast(AsyncIterator[bytes], response.stream))
+        chunks = response.aiter_bytes() if compressed else response.stream
         try:
             async for chunk in chunks:
                 take(chunk)
