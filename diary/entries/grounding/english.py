@@ -1,0 +1,104 @@
+"""Reads English, and any other text that puts spaces between its words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from .lexicon import look_up
+from .text import TITLES
+from .words import Role, Word
+
+DETERMINERS = "a an the my our your his her its their this these those some any another each every no several"
+PREPOSITIONS = (
+    "about above across against along alongside among around at behind below beneath beside between beyond by despite"
+    " down during for from in inside into near of off on onto out outside over past per through throughout to toward"
+    " towards under underneath up upon via with within without"
+)
+CONJUNCTIONS = (
+    "after although and as because before but if or once since so then though till unless until when whenever where"
+    " whereas whether which while who whom whose yet"
+)
+OTHER_CLOSED = (
+    "i me we us you he him she it they them mine ours yours hers theirs myself ourselves yourself himself herself"
+    " itself themselves that what whatever whoever why how there here someone somebody something somewhere anyone"
+    " anybody anything anywhere everyone everybody everything everywhere nobody nothing nowhere none one ones other"
+    " others all both either neither few many much more most less least such own same else not nor than too very also"
+    " just only even still again ever never be am is are was were been being have has had having do does did done"
+    " doing will would shall should can cannot could may might must ought get gets got gotten getting today tonight"
+    " now oh ah wow yes yeah ok okay im ive id dont didnt doesnt cant couldnt wont wouldnt isnt wasnt thats hes shes"
+    " like unlike unto amid amidst amongst whilst plus dear diary"
+)
+ROLES: dict[str, Role] = {
+    **dict.fromkeys(f"{DETERMINERS} {OTHER_CLOSED} {' '.join(TITLES).lower()}".split(), "function"),
+    **dict.fromkeys(PREPOSITIONS.split(), "link"),
+    **dict.fromkeys(CONJUNCTIONS.split(), "break"),
+}
+# Shorthand that is not simply a word with letters left out, and everyday senses that WordNet ranks low or lacks.
+SHORTHAND = {
+    pair.split("=")[0]: pair.split("=")[1].split("+")
+    for pair in """bf=boyfriend gf=girlfriend bff=friend bestie=friend hubby=husband mil=mother+law fil=father+law
+    sil=sister+law bil=brother+law mum=mother mummy=mother nan=grandmother nana=grandmother gp=doctor dr=doctor
+    er=emergency+room+hospital wfh=work+home ooo=office pto=vacation lol=laugh lmao=laugh haha=laugh xmas=christmas
+    pb=personal+best pr=personal+record am=morning pm=afternoon+evening quid=pound bucks=dollar""".split()
+}
+TOKEN = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])++(?:'[^\W\d_]++)*+|[,;:()—–]|\s-\s")
+CONTRACTION = re.compile(r"'(?:s|m|d|ll|re|ve)$")
+BEFORE_NOUN = frozenset(f"{DETERMINERS} {PREPOSITIONS}".split()) - {"to"}
+BEFORE_VERB = frozenset(["i", "we", "he", "she", "they", "to"])
+OPENING = re.compile(r"(?:^|[:\"“(—])[\W\d]*$")
+
+
+def fold(word: str) -> str:
+    word = word.casefold()
+    return word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+
+
+def read_english(text: str, start: int, end: int) -> Iterator[Word]:
+    tokens = list(TOKEN.finditer(text, start, end))
+    long_words = [token[0] for token in tokens if len(token[0]) > 3]
+    headline = text[end - 1] not in ".!?" and all(word[0].isupper() for word in long_words)
+    previous = ""
+    for token in tokens:
+        form = CONTRACTION.sub("", fold(token[0]))
+        role = ROLES.get(form, "function" if form.endswith("n't") or len(form) == 1 else "content")
+        word = Word(*token.span(), form, role if token[0][0].isalpha() else "break", (form, *SHORTHAND.get(form, ())))
+        opens = not previous or OPENING.search(text[max(start, word.start - 5) : word.start].rjust(6, "x")) is not None
+        if word.role == "content":
+            _describe(word, previous)
+        if token[0][0].isupper() and _is_name(word, token[0], opens or headline, text[word.end : word.end + 30]):
+            word.role, word.noun, word.verb = "name", True, False
+        previous = form
+        yield word
+
+
+def _describe(word: Word, previous: str) -> None:
+    meant = SHORTHAND.get(word.text, [])
+    word.entry = entry = look_up(meant[0] if len(meant) == 1 else word.text)
+    word.keys += (entry.lemma if entry else word.text.removesuffix("s").replace("'", ""),)
+    if not entry:
+        word.noun = True
+    elif entry.kind != "quality":
+        word.noun = previous not in BEFORE_VERB and entry.noun > (0 if previous in BEFORE_NOUN else 0.5)
+        word.verb = not word.noun
+
+
+def _is_name(word: Word, written: str, capital_anyway: bool, rest: str) -> bool:
+    entry = word.entry
+    if word.role != "content":
+        return word.text in ("may", "will") and written.istitle() and (not capital_anyway or _acts(rest))
+    if not entry:
+        return not (capital_anyway and word.text.endswith(("ing", "ed", "fully", "ingly", "edly")))
+    if written.isupper() or (entry.kind == "person" and (not entry.name or entry.zipf > 4.5)):
+        return False  # TV, or Mum
+    return not capital_anyway or (entry.name and entry.noun > 0 and _acts(rest))
+
+
+def _acts(rest: str) -> bool:
+    """Whether the text goes on as it would after a person: "Grace and I", "Will drove"."""
+    if re.match(r"(?:, [A-Z]\w+,?)? and (?:I|[A-Z]\w+)\b", rest):
+        return True
+    following = re.match(r" (?:also |even |later |then )?([a-z]+)", rest)
+    entry = look_up(following[1]) if following else None
+    if not following or not entry or entry.noun > 0.5 or entry.kind == "quality":
+        return False
+    return entry.lemma != following[1] and entry.lemma != "be" and not following[1].endswith("ing")
