@@ -1,0 +1,55 @@
+import { page } from "./page.js";
+
+/** `message` is ready to show. `status` is 0 when no answer came, and 401 when the sign-in has expired. */
+export class ApiError extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+// From the cookie each time, since signing in again in another tab changes it.
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+
+/** A successful Response, or an ApiError. A `body` is sent as JSON, unless it is a form. */
+export async function request(url, { body, method = body === undefined ? "GET" : "POST", signal } = {}) {
+  const headers = { "X-CSRFToken": csrfToken() };
+  if (body !== undefined && !(body instanceof FormData || body instanceof URLSearchParams)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(url, { method, headers, body, signal }).catch(offline);
+  const sentToSignIn = response.redirected && new URL(response.url).pathname === "/accounts/login/";
+  if (response.status === 401 || sentToSignIn) throw new ApiError(page.signedOut, 401);
+  if (response.ok) return response;
+  const answer = await response.json().catch(() => null);
+  throw new ApiError(answer?.detail ?? (response.status === 413 ? page.tooLarge : page.failed), response.status);
+}
+
+/** The JSON that a route answers with. */
+export async function api(url, options) {
+  return (await request(url, options)).json().catch(offline);
+}
+
+/** The element that a view renders. Only ever for this site's own templates. */
+export async function fragment(url, options) {
+  const template = document.createElement("template");
+  template.innerHTML = await (await request(url, options)).text().catch(offline);
+  return template.content.firstElementChild;
+}
+
+function offline(error) {
+  throw error.name === "AbortError" ? error : new ApiError(page.offline, 0);
+}
+
+/** Put an error's message in `notice` and reveal it, with a way back in if the sign-in has expired. */
+export function showError(notice, error) {
+  notice.textContent = error.message;
+  if (error.status === 401) {
+    const link = document.createElement("a");
+    link.href = `/accounts/login/?next=${encodeURIComponent(location.pathname + location.search)}`;
+    link.textContent = page.signIn;
+    notice.append(" ", link);
+  }
+  notice.hidden = false;
+}
