@@ -37,6 +37,12 @@ def is_alive(number: int) -> bool:
     return _is_locked(_folder() / str(number))
 
 
+def any_other_alive() -> bool:
+    """Whether another process on this machine is serving the site or running a turn."""
+    own = str(_held.get(os.getpid(), ("",))[0])
+    return any(_is_locked(path) for path in _folder().glob("[0-9]*") if path.name != own)
+
+
 def renew() -> None:
     """Take the lock again if PostgreSQL was restarted under this process."""
     if connection.vendor == "postgresql":

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from diary.accounts.owner import setup_link
 from diary.management.base import SiteCommand
 from diary.models import Writer
+from diary.site import process
 from diary.site.addresses import reachable_urls
 from diaryai import address, server
 
@@ -31,6 +32,7 @@ class Command(SiteCommand):
             listener = self.listen(host, port)
             self.settle_address(host, listener.getsockname()[1])
             self.announce()
+        process.identity()  # Tells `restore` that the site is up, even while it is idle.
         connections.close_all()
         server.serve(listener, workers)
 
