@@ -87,7 +87,7 @@ def finish_calls(partials: list[PartialCall], truncated: bool, provider: str) ->
     """The round's calls, each with an id of its own."""
     calls: dict[str, Call] = {}
     for partial in partials:
-        if not partial.pieces and (partial.maybe_a_repeat or not partial.name):
+        if (partial.maybe_a_repeat or not partial.name) and not "".join(partial.pieces).strip():
             continue
         call_id = partial.id if usable_id(partial.id) and partial.id not in calls else f"call_{secrets.token_hex(12)}"
         arguments = partial.arguments(cut=truncated and partial is partials[-1])

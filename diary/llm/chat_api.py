@@ -153,7 +153,7 @@ class ChatDecoder(Decoder):
         """The call that a fragment belongs to. Neither its index nor its id can be trusted alone."""
         known = self._by_id.get((index, call_id))
         call = known or self._by_index.get(index)
-        if not name and piece and (call or self.calls) and not (call_id and piece.startswith('{"')):
+        if not name and piece and self.calls and not (call_id and _starts_another(call or self.calls[-1], piece)):
             return call or self.calls[-1]  # Arguments alone go on with a call, even under a new id or index.
         if call is None or (call_id and call.id and not known):
             call = self.begin_call(call_id, name)
@@ -174,7 +174,7 @@ class ChatDecoder(Decoder):
 
 
 def _starts_another(call: PartialCall, piece: str) -> bool:
-    """Whether a fragment that repeats the call's name, under no new id, is a second call to the same tool."""
+    """Whether the call is finished, and `piece` is neither more of it nor the same again."""
     return piece.lstrip()[:1] in ("", "{") and call.is_whole() and not (piece and call.resent_in(piece))
 
 

@@ -121,9 +121,11 @@ class Decoder(ABC):
             self.done = True
         elif value.startswith((b"{", b"[")):  # Anything else is a keep-alive.
             try:
-                self._dispatch(read_json(value))
+                event = read_json(value)
             except ValueError:
                 self._data.append(value)
+            else:
+                self._dispatch(event)
 
     def _end_event(self) -> None:
         data, self._data = b"\n".join(self._data), []
@@ -131,10 +133,11 @@ class Decoder(ABC):
             raise Complaint(json_or_text(data))
         if data:
             try:
-                self._dispatch(read_json(data))
+                event = read_json(data)
             except ValueError:
                 # Skipping it could leave a hole in an entry that still parses.
                 raise ModelError(Failure.CUT, "Part of the answer was unreadable.") from None
+            self._dispatch(event)
 
     def _dispatch(self, value: Any) -> None:
         for event in as_dicts(value if isinstance(value, list) else [value]):
@@ -196,11 +199,13 @@ class Decoder(ABC):
         first = as_dict(body[0] if isinstance(body, list) and body else body)
         if first.get("error"):
             raise Complaint(first)
-        if self._is_stream or not data.strip():
+        if not data.strip() or (self._is_stream and b"{" not in data):
             return
+        if self._is_stream:
+            raise ModelError(Failure.CUT, "Part of the answer was unreadable.")
         if first:
             self.whole(first)
-        elif data.lstrip().startswith(b"{"):
+        elif data.lstrip().startswith(b"{") or b"data".startswith(data):
             raise ModelError(Failure.CUT, "The answer ended early.")
         else:
             raise ModelError(Failure.REQUEST, "The address answers, but not as a model API. Does it lack /v1?")

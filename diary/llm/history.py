@@ -71,7 +71,7 @@ def _answered_calls(messages: list[Message], at: int, provider: str) -> list[dic
             "name": re.sub(r"[^A-Za-z0-9_-]", "_", call["name"])[:64] or "unnamed",
             "arguments": "{}" if parse_object(call["arguments"]) is None else call["arguments"],
             "extra": _own(call.get("extra"), provider),
-            "result": (clean(results[call["id"]].pop(0)) or "{}") if results.get(call["id"]) else NO_RESULT,
+            "result": (clean(results[call["id"]].pop(0)).strip() or "{}") if results.get(call["id"]) else NO_RESULT,
         }
         for call in messages[at].get("calls") or ()
     ]
