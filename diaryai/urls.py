@@ -6,6 +6,7 @@ from diary.views.api.root import api
 urlpatterns = [
     path("api/", api.urls),
     path("", include("diary.views.health")),
+    path("", include("diary.views.diaries.urls")),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -1,0 +1,66 @@
+"""Showing entries: their dates, their language, and a body with its marks."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass
+
+from django import template
+from django.db.models import Q
+from django.utils.formats import date_format
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from diary.chat.history import MOST_TURNS
+from diary.entries import grounding, markup
+from diary.models import Diary, Revision, Turn
+
+register = template.Library()
+_JAPANESE = re.compile("[\u3041-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
+
+
+@register.filter
+def long_date(day: dt.date) -> str:
+    # Translators: the format of a date with its weekday, in the letters of Django's date filter.
+    return date_format(day, _("l, F j, Y"))
+
+
+@register.filter
+def heading(revision: Revision) -> str:
+    """An entry with no title goes by its date."""
+    return revision.title or long_date(revision.date)
+
+
+@register.filter
+def text_language(revision: Revision) -> str:
+    """For `lang`, which chooses the glyphs and the line breaking. A Japanese word or two does not decide it."""
+    sample = revision.title[:40] + revision.excerpt[:80]
+    return "ja" if len(_JAPANESE.findall(sample)) * 6 > len(sample) else "en"
+
+
+@dataclass(frozen=True)
+class CheckedBody:
+    html: SafeString
+    details: list[tuple[int, int, str]]
+    messages: list[tuple[int, str]]  # Those that a sentence came from, each with the number that its sentences carry.
+
+
+@register.simple_tag
+def checked_body(diary: Diary, revision: Revision, with_sources: bool = False) -> CheckedBody:
+    """Only ever for the author. Tracing sentences reads the whole chat, so it waits until they ask."""
+    said = _said(diary) if with_sources else []
+    sources = grounding.find_sources(revision.body, said) if said else []
+    html = markup.render_marked(revision.body, revision.spans, sources) if revision.marks or sources else revision.html
+    return CheckedBody(
+        SafeString(html),
+        [(start, end, revision.body[start:end]) for start, end in revision.spans],
+        [(index, said[index]) for index in sorted({index for _start, _end, index in sources})],
+    )
+
+
+def _said(diary: Diary) -> list[str]:
+    """The writer's messages up to each one that wrote to this entry, oldest first."""
+    wrote = diary.revisions.exclude(turn=None).order_by("-number").values_list("turn", "turn__chat")[:MOST_TURNS]
+    rule = Q(pk__in=[])
+    for turn, chat in wrote:
+        rule |= Q(chat=chat, pk__lte=turn) if chat else Q(pk=turn)
+    return list(Turn.objects.filter(rule).order_by("-pk").values_list("text", flat=True)[:MOST_TURNS])[::-1]

@@ -1,0 +1,40 @@
+"""What every page of the writer's own diary starts from."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_http_methods
+
+from diary.models import Diary, Writer
+
+View = Callable[..., HttpResponse]
+_LISTED = ("uid", "date", "written_at", "visibility", "queued_at", "submitted", "approved", "current")
+_LISTED_WORDS = ("date", "title", "excerpt", "tags", "mood", "has_marks", "photo_ids")
+
+
+class Request(HttpRequest):
+    user: Writer
+
+
+def writers_view(*methods: str) -> Callable[[View], View]:
+    allowed = [*methods, "HEAD"] if "GET" in methods else list(methods)
+    return lambda view: login_required(require_http_methods(allowed)(view))
+
+
+def entry(request: Request, uid: str) -> Diary:
+    return get_object_or_404(Diary.objects.owned_by(request.user).select_related("current"), uid=uid)
+
+
+def for_list(diaries: QuerySet[Diary], *also: str) -> QuerySet[Diary]:
+    """Only what `entries/_list.html` shows."""
+    columns = (f"current__{name}" for name in (*_LISTED_WORDS, *also))
+    return diaries.select_related("current").only(*_LISTED, *columns)
+
+
+def number(value: Any, default: int = 0) -> int:
+    """A small whole number from a query string or a form."""
+    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else default
