@@ -5,8 +5,10 @@ from diary.views.api.root import api
 
 urlpatterns = [
     path("api/", api.urls),
+    path("", include("diary.views.chat")),
     path("", include("diary.views.health")),
     path("", include("diary.views.diaries.urls")),
+    path("", include("diary.views.archive")),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -53,7 +53,7 @@ def _chat(request: Request, id: str) -> Chat:
     return chat
 
 
-def _stream(events: AsyncIterator[bytes]) -> StreamingHttpResponse:
+def stream(events: AsyncIterator[bytes]) -> StreamingHttpResponse:
     headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(events, content_type="text/event-stream; charset=utf-8", headers=headers)
 
@@ -93,7 +93,7 @@ def send_message(request: Request, id: str, message: MessageIn) -> StreamingHttp
         photo_ids=message.photos,
         limited=True,
     )
-    return _stream(runner.start(turn) if ours else runner.follow(turn))
+    return stream(runner.start(turn) if ours else runner.follow(turn))
 
 
 @router.get("/chats/{id}/events", openapi_extra=EVENTS)
@@ -101,14 +101,14 @@ def watch_turn(request: Request, id: str, key: str = "") -> StreamingHttpRespons
     """Follow or replay the turn with this `key`, or else the latest. It never starts or resumes one."""
     found = Turn.objects.filter(chat=_chat(request, id)).order_by("-pk")
     turn = None if key else found.filter(state=State.RUNNING).first()
-    return _stream(runner.follow(turn or get_object_or_404((found.filter(key=storable(key)) if key else found)[:1])))
+    return stream(runner.follow(turn or get_object_or_404((found.filter(key=storable(key)) if key else found)[:1])))
 
 
 @router.post("/chats/{id}/confirm", openapi_extra=EVENTS)
 def answer_question(request: Request, id: str, consent: Consent) -> StreamingHttpResponse:
     """Answer a `confirm` event, and go on with its turn."""
     turn, ours = turns.confirm(_chat(request, id), consent.key, consent.step)
-    return _stream(runner.start(turn, consent.allow) if ours else runner.follow(turn))
+    return stream(runner.start(turn, consent.allow) if ours else runner.follow(turn))
 
 
 @router.post("/chats/{id}/stop", response=ChatId)

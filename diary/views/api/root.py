@@ -11,7 +11,7 @@ from ninja.renderers import BaseRenderer
 from diary.chat.failures import Fault, advice, is_disk_full
 from diary.entries.content import storable
 from diary.limits import Refused
-from diary.views.api import chats, diaries, photos
+from diary.views.api import chats, diaries, dictation, photos
 from diary.views.api.auth import Login, Token
 
 
@@ -25,6 +25,7 @@ class Renderer(BaseRenderer):
 api = NinjaAPI(title="DiaryAI", version="1", auth=[Token(), Login()], renderer=Renderer(), urls_namespace="api")
 api.add_router("", chats.router)
 api.add_router("", diaries.router)
+api.add_router("", dictation.router)
 api.add_router("", photos.router)
 
 

@@ -1,0 +1,71 @@
+"""Speech to text for the message box. The recording goes to the endpoint, and is not kept."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from pathlib import PurePath
+
+from django.conf import settings
+from django.core.cache import cache
+from django.http import StreamingHttpResponse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from ninja import File, Router, UploadedFile
+
+from diary.chat import model, runner
+from diary.chat.failures import advice, explain
+from diary.chat.turns import TooFast
+from diary.limits import Refused
+from diary.llm.endpoint import Endpoint
+from diary.llm.errors import Failure, ModelError
+from diary.llm.transcribe import transcribe
+from diary.models import Writer
+from diary.views.api.auth import Request
+from diary.views.api.chats import EVENTS, stream
+
+RECORDING_BYTES = 25_000_000  # OpenAI's own limit.
+FORMATS = ("flac", "m4a", "mp3", "mp4", "ogg", "wav", "webm")
+
+router = Router(tags=["chats"])
+
+
+@router.post("/dictation", openapi_extra=EVENTS)
+def dictate(request: Request, file: File[UploadedFile]) -> StreamingHttpResponse:
+    """The words of a recording as a `text` event, or else an `error`; then `done`. Its name gives its format."""
+    endpoint = model.configured()
+    if endpoint is None or not endpoint.can_transcribe:
+        raise Refused(advice(Failure.NO_TRANSCRIPTION))
+    if not file.size:
+        raise Refused(_("The recording is empty."))
+    if file.size > RECORDING_BYTES:
+        raise Refused(_("The recording is over the limit of %(limit)s MB.") % {"limit": RECORDING_BYTES // 1_000_000})
+    if (extension := PurePath(file.name or "").suffix[1:].lower()) not in FORMATS:
+        raise Refused(_("A recording must be in one of these formats: %(formats)s.") % {"formats": ", ".join(FORMATS)})
+    _check_rate(request.auth.writer)
+    return stream(_events(endpoint, file.read(), f"speech.{extension}", translation.get_language()))
+
+
+def _check_rate(writer: Writer) -> None:
+    if limit := settings.DIARY_TURNS_PER_MINUTE:
+        key, now = f"dictation:{writer.pk}", time.time()
+        recent = [moment for moment in cache.get(key, ()) if moment > now - 60]
+        if len(recent) >= limit:
+            message = _("The limit is %(limit)s recordings a minute (DIARY_TURNS_PER_MINUTE). Wait, then try again.")
+            raise TooFast(message % {"limit": limit})
+        cache.set(key, [*recent, now], 60)
+
+
+async def _events(endpoint: Endpoint, audio: bytes, filename: str, language: str) -> AsyncIterator[bytes]:
+    # No language is hinted: people often speak another than their pages', and a wrong hint gets a translation.
+    task = asyncio.ensure_future(transcribe(endpoint, audio, filename))
+    try:
+        while not task.done():
+            yield runner.KEEP_ALIVE
+            await asyncio.wait([task], timeout=runner.KEEP_ALIVE_SECONDS)
+        event = runner.encode("text", {"delta": task.result()})
+    except ModelError as error:
+        with translation.override(language):
+            event = runner.encode("error", {"message": explain(error)[1]})
+    finally:
+        task.cancel()
+    yield event + runner.encode("done", {})

@@ -1,0 +1,99 @@
+"""The chat page and the list of past chats. Messages themselves go through the API."""
+
+import re
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from diary.chat import chats, model, runner, turns
+from diary.llm import local
+from diary.models import Chat, Writer
+from diary.views.chat_thread import thread
+
+CHATS_A_PAGE = 30
+
+
+class Request(HttpRequest):
+    user: Writer
+
+
+def _chat(request: Request, uid: str) -> Chat:
+    return get_object_or_404(Chat.objects.owned_by(request.user), uid=uid)
+
+
+def _thread_context(request: Request, chat: Chat | None) -> dict[str, Any]:
+    before = re.fullmatch(r"[0-9]{1,18}", request.GET.get("before", ""))
+    return {"chat": chat, "thread": thread(request.user, chat, int(before[0]) if before else None)}
+
+
+def _page(request: Request, chat: Chat | None) -> HttpResponse:
+    endpoint = model.configured()
+    context = {
+        "day": chat.day if chat else request.user.today(),
+        "endpoint": endpoint,
+        "built_in": None if endpoint else local.describe(settings.DIARY_LOCAL_MODEL),
+    }
+    return render(request, "chat/page.html", context | _thread_context(request, chat))
+
+
+@require_safe
+@login_required
+def home(request: Request) -> HttpResponse:
+    return _page(request, chats.todays(request.user))
+
+
+@require_safe
+@login_required
+def new_chat(request: Request) -> HttpResponse:
+    """The chat itself is made when its first message is sent."""
+    return _page(request, None)
+
+
+@require_safe
+@login_required
+def show_chat(request: Request, uid: str) -> HttpResponse:
+    return _page(request, _chat(request, uid))
+
+
+@require_safe
+@login_required
+def show_thread(request: Request, uid: str) -> HttpResponse:
+    """The part of the page that its script brings up to date."""
+    return render(request, "chat/_thread.html", _thread_context(request, _chat(request, uid)))
+
+
+@require_safe
+@login_required
+def past_chats(request: Request) -> HttpResponse:
+    begun = Chat.objects.owned_by(request.user).exclude(title="").order_by("-pk")
+    return render(
+        request, "chat/list.html", {"chats": Paginator(begun, CHATS_A_PAGE).get_page(request.GET.get("page"))}
+    )
+
+
+@require_POST
+@login_required
+def delete_chat(request: Request, uid: str) -> HttpResponse:
+    chat = _chat(request, uid)
+    runner.cancel(turns.stop(chat))
+    chats.delete(chat)
+    messages.success(request, _("The chat was deleted. Its entries are still in your diary."))
+    return redirect("chats")
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("chats/", past_chats, name="chats"),
+    path("chats/new/", new_chat, name="chat_new"),
+    path("chats/<slug:uid>/", show_chat, name="chat"),
+    path("chats/<slug:uid>/thread/", show_thread, name="chat_thread"),
+    path("chats/<slug:uid>/delete/", delete_chat, name="chat_delete"),
+]

@@ -1,0 +1,131 @@
+"""What the chat page shows of a chat: a window of its turns, each with the cards of what it saved."""
+
+import datetime as dt
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from diary.chat import live
+from diary.entries import diff, markup
+from diary.entries.content import Content
+from diary.models import Chat, Revision, State, Turn, Writer
+
+TURNS = 20
+
+
+@dataclass
+class Card:
+    revision: Revision
+    previous: Revision | None  # What an update changed.
+    is_last: bool  # Of this entry's cards in the chat. Only that one shows the entry as it is now.
+
+    @property
+    def changes(self) -> list[diff.Change]:
+        return diff.changes(self.previous, self.revision) if self.previous else []
+
+    @property
+    def is_current(self) -> bool:
+        return self.revision.diary.current_id == self.revision.pk
+
+    @property
+    def undone(self) -> bool:
+        return self.previous is not None and Content.of(self.previous) == Content.of(self.revision.diary.latest)
+
+
+@dataclass
+class Shown:
+    turn: Turn
+    running: bool
+    cards: list[Card] = field(default_factory=list)
+
+    @property
+    def reply(self) -> SafeString:
+        """While the turn runs, its words come as events instead."""
+        return SafeString(markup.render(self.turn.reply) if self.turn.reply and not self.running else "")
+
+    @property
+    def error(self) -> str:
+        return "" if self.running else live.error_of(self.turn)
+
+    @property
+    def question(self) -> dict[str, Any] | None:
+        if self.turn.state != State.WAITING:
+            return None
+        asked = self.turn.live["confirm"]
+        details = [
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in asked["arguments"].items()
+        ]
+        return {"message": asked["message"], "step": asked["step"], "details": details}
+
+    @property
+    def resend(self) -> str:
+        """The request that retries it. In JSON, since HTML would change the text's line ends."""
+        return json.dumps({"text": self.turn.text, "key": self.turn.key}, ensure_ascii=False)
+
+
+@dataclass
+class Thread:
+    question: str
+    turns: list[Shown] = field(default_factory=list)
+    has_earlier: bool = False
+    later: str = ""  # The address of the next turns, unless these are the latest.
+
+    @property
+    def running(self) -> bool:
+        return any(shown.running for shown in self.turns)
+
+
+def opening_question(writer: Writer, moment: dt.datetime) -> str:
+    hour = moment.astimezone(writer.zone).hour
+    if 5 <= hour < 11:
+        return _("Good morning. What is on your mind as the day begins?")
+    if 11 <= hour < 17:
+        return _("How is your day going so far?")
+    if 17 <= hour < 23:
+        return _("Good evening. How was your day?")
+    return _("It is late. What would you like to remember about today?")
+
+
+def thread(writer: Writer, chat: Chat | None, before: int | None = None) -> Thread:
+    if chat is None:
+        return Thread(opening_question(writer, timezone.now()))
+    turns = chat.turns.filter(pk__lt=before) if before else chat.turns.all()
+    found = list(turns.order_by("-pk")[: TURNS + 1])
+    shown = {turn.pk: Shown(turn, live.is_running(turn)) for turn in reversed(found[:TURNS])}
+    for turn_id, card in _cards(chat, list(shown)):
+        shown[turn_id].cards.append(card)
+    return Thread(
+        opening_question(writer, chat.created_at),
+        list(shown.values()),
+        has_earlier=len(found) > TURNS,
+        later=_later(chat, before) if before else "",
+    )
+
+
+def _later(chat: Chat, start: int) -> str:
+    following = list(chat.turns.filter(pk__gte=start).order_by("pk").values_list("pk", flat=True)[: TURNS + 1])
+    if len(following) > TURNS:
+        return f"{chat.get_absolute_url()}?before={following[-1]}"
+    return chat.get_absolute_url() if following else ""
+
+
+def _cards(chat: Chat, turn_ids: list[int]) -> list[tuple[int, Card]]:
+    own = Revision.objects.filter(diary__author=chat.writer_id)
+    saved = list(own.filter(turn__in=turn_ids).select_related("diary__current").defer("html").order_by("pk"))
+    if not saved:
+        return []
+    of_these = Revision.objects.filter(diary__in={revision.diary_id for revision in saved})
+    last = dict(of_these.filter(turn__chat=chat).values_list("diary").annotate(Max("number")))
+    earlier = of_these.filter(number__in={revision.number - 1 for revision in saved}).defer("html")
+    previous = {(revision.diary_id, revision.number + 1): revision for revision in earlier}
+    return [
+        (each.turn_id, Card(each, previous.get((each.diary_id, each.number)), last.get(each.diary_id) == each.number))
+        for each in saved
+        if each.turn_id
+    ]

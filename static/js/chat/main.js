@@ -1,0 +1,108 @@
+/** What each of the chat page's buttons does. */
+import { ApiError, api, request } from "../api.js";
+import * as composer from "./composer.js";
+import { offerDictation } from "./dictation.js";
+import { toEnd } from "./scroll.js";
+import * as thread from "./thread.js";
+import { announceAnswer, catchUp, watch } from "./watch.js";
+
+const needsWords = () => new ApiError(composer.form.dataset.needsWords);
+let acting = false;
+
+/** One thing at a time, until the server has answered. */
+async function act(action) {
+  if (acting) return;
+  acting = true;
+  composer.clearProblem();
+  try {
+    await action();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    composer.report(error);
+    if (error.status === 409) catchUpQuietly();
+  } finally {
+    acting = false;
+  }
+}
+
+/** What is in the box, or else `standIn`, as a message for this chat. Null if one of its photos was refused. */
+async function outgoing(standIn) {
+  if (!(await composer.photosArrived())) return null;
+  const typed = composer.text();
+  if (!typed.trim() && (standIn === undefined || thread.isEmpty())) throw needsWords();
+  const message = composer.message(typed.trim() ? typed : standIn);
+  await thread.create();
+  return message;
+}
+
+function follow(response, message) {
+  thread.expect(message);
+  watch(response);
+  toEnd();
+  composer.focus();
+}
+
+async function send(tools, standIn) {
+  const message = await outgoing(standIn);
+  if (!message) return;
+  const response = await request(thread.route("messages"), { body: { ...message, tools } });
+  composer.accepted(message);
+  follow(response, message);
+  if (message.photos.length) catchUpQuietly();
+}
+
+async function answer(button, allow) {
+  const { key } = button.closest(".turn").dataset;
+  const step = Number(button.closest("[data-step]").dataset.step);
+  follow(await request(thread.route("confirm"), { body: { key, step, allow } }));
+}
+
+const actions = {
+  send: () => send("auto"),
+  write: (button) => send("write", button.textContent),
+  stop: () => api(thread.route("stop"), { method: "POST" }),
+  retry: async (button) => follow(await request(thread.route("messages"), { body: JSON.parse(button.dataset.resend) })),
+  allow: (button) => answer(button, true),
+  deny: (button) => answer(button, false),
+  async verbatim() {
+    const message = await outgoing("");
+    if (!message) return;
+    await api(thread.route("verbatim"), { body: message });
+    composer.accepted(message);
+    await catchUp();
+    document.querySelector("[data-before-first]")?.remove();
+    announceAnswer();
+    toEnd();
+  },
+  async undo({ dataset }) {
+    await api(`/api/diaries/${dataset.entry}/undo`, { body: { revision: Number(dataset.revision) } });
+    await catchUp();
+    composer.focus();
+  },
+};
+
+function catchUpQuietly() {
+  catchUp().catch(() => {}); // Nobody asked for it, and the writer's next action will report what is wrong.
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-act]");
+  if (!button) return;
+  event.preventDefault();
+  // The second half of a double click would land on whatever the first brought up, such as Stop.
+  if (event.detail < 2) act(() => actions[button.dataset.act](button));
+});
+composer.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (composer.text().trim()) act(actions.send);
+});
+document.addEventListener("entry-changed", catchUpQuietly);
+document.addEventListener("visibilitychange", () => document.hidden || catchUpQuietly());
+addEventListener("online", catchUpQuietly);
+
+const dictation = document.getElementById("dictation");
+if (dictation) offerDictation(dictation);
+const sent = composer.unconfirmedMessage();
+if (sent && thread.has(sent.key)) composer.accepted(sent);
+if (thread.isRunning()) watch();
+composer.focus();
