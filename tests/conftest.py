@@ -7,7 +7,7 @@ from django.utils import timezone, translation
 from hypothesis import settings as hypothesis_settings
 
 from diary.accounts import tokens
-from diary.models import Scope
+from diary.models import Diary, Scope
 from tests.support.api import Api
 from tests.support.browser import Visitor, chromium
 from tests.support.entries import PASSWORD
@@ -56,6 +56,17 @@ def _english_and_utc():
     yield
     translation.deactivate()
     timezone.deactivate()
+
+
+@pytest.fixture(autouse=True)
+def _empty_search_index(request):
+    """Django's flush after a test that commits does not know the search tables."""
+    commits = "transactional_db" in request.fixturenames
+    if commits:
+        request.getfixturevalue("transactional_db")
+    yield
+    if commits:
+        Diary.objects.all().delete()
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from django.db import connections
+from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
@@ -171,6 +172,7 @@ async def _run_outside(tool: Tool, context: Context, arguments: BaseModel) -> Re
     """A tool that may take its time runs with no transaction open."""
 
     def in_thread() -> Any:
+        translation.activate(context.writer.language)
         try:
             return tool.run(context, arguments)
         finally:

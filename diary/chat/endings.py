@@ -91,5 +91,6 @@ async def _report_what_stands(turn: Turn, live: Live) -> None:
     if now:
         live.saved(now.cards)
         turn.transcript = now.turn.transcript
-        if now.turn.state == State.FAILED:
-            turn.state, turn.failure, turn.error = State.FAILED, now.turn.failure, now.turn.error
+        if now.turn.state != State.RUNNING:  # Else a later attempt has it.
+            for name in ("state", "failure", "error", "live"):
+                setattr(turn, name, getattr(now.turn, name))

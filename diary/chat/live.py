@@ -116,13 +116,14 @@ class Live:
     def so_far(self) -> Data:
         """For `Turn.live`, which a watcher in another process reads."""
         draft = {name: "".join(pieces) for name, pieces in self._draft.items()}
-        return {"text": "".join(self._text), "draft": draft, "status": self._status}
+        return {"text": "".join(self._text), "draft": draft, "status": self._status, "saved": len(self._cards)}
 
     def catch_up(self, now: Snapshot) -> None:
         turn = now.turn
         self.saved(now.cards)
         live = turn.live if now.running else {}
-        self._show(live.get("text", turn.reply), live.get("draft", {}))
+        draft = live["draft"] if live.get("saved") == len(now.cards) else {}  # Else it has been saved since.
+        self._show(live.get("text", turn.reply), draft)
         if live.get("status") and live["status"] != self._status:
             self.status(live["status"])
 

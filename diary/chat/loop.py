@@ -10,6 +10,7 @@ from diary import limits
 from diary.chat import endings, history, model, prompts, replies, store
 from diary.chat.calls import Conversation, answer_calls
 from diary.chat.failures import Fault, TurnError
+from diary.chat.guided import rounds
 from diary.chat.live import Live, cards
 from diary.llm import client
 from diary.llm.errors import Failure, ModelError
@@ -42,7 +43,7 @@ async def _converse(talk: Conversation) -> None:
         if answer.calls:
             await answer_calls(talk, answer.calls, [answer.message()])
             reminder = []
-        elif _stands(talk, answer):
+        elif talk.endpoint.guided or _stands(talk, answer):
             await in_database(store.finish, turn, State.DONE, [answer.message()])
             return
         elif reminded:
@@ -56,6 +57,9 @@ async def _converse(talk: Conversation) -> None:
 async def _ask(talk: Conversation, reminder: list[Message]) -> Answer:
     """One round. If the context overflows, it tries again with half as many earlier turns."""
     turn = talk.turn
+    if talk.endpoint.guided:
+        turn.model = talk.endpoint.model[:200]
+        return await rounds.ask(talk)
     while True:
         shown = history.window(talk.earlier, talk.current, talk.endpoint.context_tokens)
         try:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from diary.models import Mode, Rewrite, Turn
+from diary.models import Mode, Rewrite, Turn, Writer
 
 # The same bytes for everyone, and first, so that prompt caches hit.
 RULES = """\
@@ -32,13 +32,15 @@ NOTHING_SAVED = (
 def system(turn: Turn) -> str:
     """From what changes least to what changes most."""
     writer = turn.writer
-    lines = [RULES, REWRITING[Rewrite(writer.rewrite)]]
-    if writer.style_note.strip():
-        lines.append(f"The writer's note on style: {writer.style_note.strip()}")
-    lines.append(_calendar(turn.day))
+    lines = [RULES, *style(writer), _calendar(turn.day)]
     if turn.mode in MODES:
         lines.append(MODES[Mode(turn.mode)])
     return "\n".join(lines)
+
+
+def style(writer: Writer) -> list[str]:
+    note = writer.style_note.strip()
+    return [REWRITING[Rewrite(writer.rewrite)], *([f"The writer's note on style: {note}"] if note else [])]
 
 
 def _calendar(today: dt.date) -> str:

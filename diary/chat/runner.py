@@ -60,6 +60,11 @@ class Run:
             self.cancelled = True
             self.task.cancel()
 
+    def close(self) -> None:
+        del _runs[self.turn.pk, self.turn.attempt]
+        if not self._done:  # It was cancelled before its first step.
+            self._emit("done", {})
+
 
 _runs: dict[tuple[int, int], Run] = {}  # By turn and attempt.
 _supervisor: asyncio.Task[None] | None = None
@@ -74,9 +79,8 @@ def start(turn: Turn, allowed: bool | None = None) -> AsyncIterator[bytes]:
 
 def _launch(run: Run, allowed: bool | None) -> None:
     global _supervisor
-    key = run.turn.pk, run.turn.attempt
     run.task = detach(run_turn(run.turn, run.live, allowed))
-    run.task.add_done_callback(lambda _task: _runs.pop(key, None))
+    run.task.add_done_callback(lambda _task: run.close())
     if _supervisor is None or _supervisor.done():
         _supervisor = detach(_supervise())
 
@@ -108,10 +112,10 @@ async def _follow_row(turn_id: int, language: str) -> AsyncIterator[bytes]:
     yield b"".join(events) + encode("done", {})
 
 
-def cancel(turn_ids: Iterable[int]) -> None:
+def cancel(stopped: Iterable[tuple[int, int]]) -> None:
     """From a view's thread: drop the model request of turns that were just stopped, with no wait for the supervisor."""
-    for (turn_id, _attempt), run in list(_runs.items()):
-        if turn_id in turn_ids:
+    for key in stopped:
+        if run := _runs.get(key):
             threads.serving_loop().call_soon_threadsafe(run.cancel)
 
 
@@ -120,7 +124,8 @@ async def _supervise() -> None:
     quiet = 0.0
     while _runs:
         await asyncio.sleep(POLL_SECONDS)
-        runs = dict(_runs)
+        if not (runs := dict(_runs)):
+            return
         with suppress(DatabaseError):
             held = await in_database(_held)
             for key, run in runs.items():

@@ -103,11 +103,11 @@ def confirm(chat: Chat, key: str, step: int) -> tuple[Turn, bool]:
         return found, claim(found)
 
 
-def stop(chat: Chat) -> list[int]:
+def stop(chat: Chat) -> list[tuple[int, int]]:
     """Once this returns, the turn can save nothing more. Its process sees that, and drops the request."""
     with transaction.atomic():
-        running = list(chat.turns.select_for_update().filter(state=State.RUNNING).values_list("pk", flat=True))
-        Turn.objects.filter(pk__in=running).update(state=State.STOPPED, **RELEASED)
+        running = list(chat.turns.select_for_update().filter(state=State.RUNNING).values_list("pk", "attempt"))
+        Turn.objects.filter(pk__in=[pk for pk, _attempt in running]).update(state=State.STOPPED, **RELEASED)
     return running
 
 
@@ -135,8 +135,6 @@ def _check_rate(writer: Writer) -> None:
         recent = writer.turns.filter(started_at__gt=timezone.now() - dt.timedelta(minutes=1), chat__isnull=False)
         if recent.aggregate(tries=Sum("attempt", default=0))["tries"] >= limit:
             raise TooFast(
-                _(
-                    "The limit is %(limit)s messages a minute (DIARY_TURNS_PER_MINUTE). Wait a moment, then send it again."
-                )
+                _("The limit is %(limit)s messages a minute (DIARY_TURNS_PER_MINUTE). Wait, then send it again.")
                 % {"limit": limit}
             )

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 import unicodedata
 
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS_AGO = {
     0: "today|tonight|this (morning|afternoon|evening)|今日|きょう|本日|今朝|今夜|今晩",
     1: "yesterday( (morning|afternoon|evening))?|last night|昨日|きのう|昨夜|昨晩|ゆうべ",
@@ -28,7 +28,7 @@ def resolve(text: str, today: dt.date) -> dt.date | None:
         return today - dt.timedelta(int(found[1]))
     if found := re.fullmatch(r"(今週|先週|先々週)?の?([月火水木金土日])曜日?", text):
         return _weekday(today, "月火水木金土日".index(found[2]), _WEEKS_AGO.get(found[1]))
-    if found := re.fullmatch(rf"(last |on |this )?({'|'.join(_WEEKDAYS)})[a-z]*(?: of)?(?: (\w+ week))?", text):
+    if found := re.fullmatch(rf"(last |on |this )?({'|'.join(_WEEKDAYS)})(?: of)?(?: (this week|last week))?", text):
         day = _weekday(today, _WEEKDAYS.index(found[2]), _WEEKS_AGO.get(found[3]))
         return day - dt.timedelta(7) if found[1] == "last " and day == today else day
     return None

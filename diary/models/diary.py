@@ -87,7 +87,7 @@ class Diary(models.Model):
     approved = models.ForeignKey("Revision", models.DO_NOTHING, "+", null=True)
 
     visibility = models.CharField(_("visibility"), max_length=16, choices=Visibility, default=Visibility.PRIVATE)
-    share_token = models.CharField(max_length=64, unique=True, null=True)
+    share_token = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001 (null is never a duplicate)
     review = models.CharField(_("review"), max_length=16, choices=Review, default=Review.PENDING)
     review_note = models.TextField(_("note for the author"), blank=True)
     queued_at = models.DateTimeField(null=True)  # Set while `submitted` waits for a reviewer.
@@ -96,7 +96,7 @@ class Diary(models.Model):
 
     source = models.CharField(_("source"), max_length=16, choices=Source, default=Source.TYPED)
     turn = models.ForeignKey("Turn", models.SET_NULL, "diaries", null=True)
-    import_key = models.CharField(max_length=128, null=True)  # noqa: DJ001 (null keeps it out of the unique index)
+    import_key = models.CharField(max_length=128, null=True)  # noqa: DJ001 (the same)
 
     # Copied from the revisions, so that lists come straight off an index.
     date = models.DateField(_("date"))

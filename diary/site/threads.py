@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import close_old_connections
+from django.utils import translation
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,14 +25,16 @@ def in_request_thread(function: Callable[..., T], *args: Any) -> asyncio.Future[
 
 def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run one database step from async code, in the caller's language."""
+    language = translation.get_language()  # Django keeps it by thread, so a copied context would not carry it.
 
     def step() -> T:
+        translation.activate(language)
         try:
             return function(*args, **kwargs)
         finally:
             close_old_connections()
 
-    return asyncio.get_running_loop().run_in_executor(_steps, contextvars.copy_context().run, step)
+    return asyncio.get_running_loop().run_in_executor(_steps, contextvars.Context().run, step)
 
 
 def serve_on(loop: asyncio.AbstractEventLoop) -> None:

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from diary.chat import runner
-
 
 def wait_until(condition, seconds=30):
     """The deadline only keeps a broken test from hanging."""
@@ -31,6 +29,8 @@ def serving():
 
 def wait_for_turns():
     """So that no turn of one test writes into the next one's database."""
+    from diary.chat import runner
+
     if runner._runs:
-        runner.cancel({turn for turn, _attempt in list(runner._runs)})
+        runner.cancel(list(runner._runs))
         wait_until(lambda: not runner._runs)

@@ -142,14 +142,14 @@ def change_diary(request: Request, id: str, change: DiaryChange) -> dict[str, An
     """Without a --publish token, an edit is saved but readers keep the text that they had."""
     diary = _diary(request, id)
     writes.check_base(diary, change.revision)
-    if change.visibility and (change.visibility, diary.visibility) != (Visibility.PRIVATE, Visibility.PRIVATE):
+    if change.visibility not in (None, diary.visibility):
         request.auth.require_publish()
-    if change.visibility not in (None, Visibility.PUBLIC, diary.visibility):  # Narrow first: the edit is not for all.
+    if change.visibility == Visibility.PRIVATE:  # First, so that the edit is never offered to readers.
         sharing.set_visibility(diary, Visibility.PRIVATE)
     if fields := _content_fields(change):
         content = replace(Content.of(diary.latest), **fields)
         writes.revise(diary, content, base=diary.latest.number, origin=request.auth.origin)
-    if change.visibility:
+    if change.visibility and request.auth.may_publish:
         sharing.set_visibility(diary, change.visibility)
     if change.hidden_from_model is not None:
         writes.hide_from_model(diary, change.hidden_from_model)

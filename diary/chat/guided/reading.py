@@ -1,0 +1,63 @@
+"""What the model makes of the writer's words: the kind of message, and the day that it is about."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+
+import orjson
+
+from diary.chat.guided import prompts
+from diary.entries import days
+from diary.llm.endpoint import Endpoint
+from diary.llm.local.completion import complete, odds
+
+GLANCE = 400  # Characters. Reading is slow on a CPU, and a message shows what it is at its ends.
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
+_DAY_PHRASE = re.compile(
+    r"\b(?:(?:the )?day before yesterday|yesterday|last night|\d+ days? ago|\d{4}[-/]\d\d?[-/]\d\d?"
+    r"|(?:last |on )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    rf"|(?P<spelt>\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)(?:,? (?P<year>\d{{4}}))?)\b",
+    re.IGNORECASE,
+)
+
+
+def glance(text: str) -> str:
+    return text if len(text) <= GLANCE else f"{text[: GLANCE * 3 // 4]} … {text[-GLANCE // 4 :]}"
+
+
+def one_of(texts: Iterable[str]) -> str:
+    """A GBNF expression for exactly one of these texts."""
+    return f"({' | '.join(orjson.dumps(text).decode() for text in dict.fromkeys(texts))})"
+
+
+async def kinds(endpoint: Endpoint, message: str) -> dict[str, float]:
+    return await odds(endpoint, prompts.kind(glance(message)), list(prompts.KINDS))
+
+
+def days_named(text: str, today: dt.date) -> dict[str, dt.date]:
+    """Each phrase that names a day, and that day."""
+    named = {
+        found[0]: _spelt(found["spelt"], found["year"], today) if found["spelt"] else days.resolve(found[0], today)
+        for found in _DAY_PHRASE.finditer(text)
+    }
+    return {phrase: day for phrase, day in named.items() if day}
+
+
+def _spelt(phrase: str, year: str | None, today: dt.date) -> dt.date | None:
+    """Without a year, the latest such day."""
+    month = next(number for number, name in enumerate(_MONTHS, 1) if name[:3] in phrase.lower())
+    day = int(re.sub(r"\D", "", phrase))
+    try:
+        return dt.date(int(year or today.year - ((month, day) > (today.month, today.day))), month, day)
+    except ValueError:
+        return None
+
+
+async def day_of(endpoint: Endpoint, notes: str, today: dt.date) -> dt.date:
+    """The model chooses between today and the days that the notes name, so it has no dates to work out."""
+    opening = notes[:GLANCE]
+    if not (named := days_named(opening, today)):
+        return today
+    chosen = await complete(endpoint, prompts.day(opening), f'root ::= " " {one_of(["today", *named])}')
+    return named.get(chosen, today)
