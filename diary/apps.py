@@ -8,3 +8,4 @@ class DiaryConfig(AppConfig):
 
     def ready(self) -> None:
         from diary import checks  # noqa: F401
+        from diary.entries import search  # noqa: F401 (its signals unindex deleted entries)

@@ -15,6 +15,8 @@ from . import budget, links, literal
 MAX_DEPTH = 16
 BOXES = {" ": "☐", "x": "☑", "X": "☑"}
 
+LANGUAGE = re.compile(r" *+[A-Za-z0-9+#._-]{0,30} *+")
+
 _FENCE = re.compile(r" *+(`{3,}+(?=[^`]*$)|~{3,}+(?=[\w+#-]* *$))", re.ASCII)
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t　]++(?=\S)")
 _RULE = re.compile(r" *+([-*_])(?: *+\1){2,}+ *$")
@@ -64,7 +66,7 @@ class Reader:
 
     def __init__(self, body: str) -> None:
         self.budget = budget.Budget()
-        self.budget.spend(len(body))
+        self.budget.spend(len(body) // 3)
         self.definitions = {match[0].strip(): match for match in links.definitions(body)}
         self.root = Element("div")
         self.read(self.root, [self._tidy(line) for line in body.split("\n")], 0)
@@ -106,7 +108,8 @@ class Reader:
             parent.text = AtomicString(text)
             return
         for passage in _PASSAGE.findall(text):
-            self.budget.spend(budget.PASSAGE + budget.MARK * len(_MARK.findall(passage)))
+            marks = len(_MARK.findall(passage)) + 2 * passage.count("[")  # six patterns look at each bracket
+            self.budget.spend(budget.PASSAGE + budget.MARK * marks)
             SubElement(parent, "span").text = literal.hide(passage)
 
     def _paragraph(self, parent: Element, lines: list[str], at: int) -> int:
@@ -130,6 +133,8 @@ class Reader:
             return self._paragraph(parent, lines, at)
         indent = _indent(lines[at])
         code = "".join(line[min(indent, _indent(line)) :] + "\n" for line in lines[at + 1 : end])
+        if not LANGUAGE.fullmatch(info := lines[at].strip(" ").removeprefix(fence)):
+            code = f"{info.strip()}\n{code}"  # words after the fence, which are not ours to drop
         # A carriage return stands for a line end that must not become <br>.
         SubElement(SubElement(parent, "pre"), "code").text = AtomicString(code_escape(code).replace("\n", "\r"))
         return end + 1

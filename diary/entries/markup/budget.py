@@ -3,12 +3,12 @@
 It counts work rather than time, so a body always renders the same way, however busy the machine is.
 """
 
-# Costs are in microseconds on a small server, rounded up.
-LIMIT = 600_000
-LINE = 12
-CELL = 8
-PASSAGE = 40
-MARK = 16
+# Costs are in microseconds on a small server.
+LIMIT = 500_000
+LINE = 5
+CELL = 3
+PASSAGE = 25
+MARK = 8
 
 
 class TooCostly(Exception):

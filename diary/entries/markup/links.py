@@ -58,7 +58,9 @@ class Link(inlinepatterns.LinkInlineProcessor):
 
 
 class Image(Link, inlinepatterns.ImageInlineProcessor):
-    pass
+    def unescape(self, text: str) -> str:
+        """The stock method resolves one level, and a description can hold a link that holds code."""
+        return super().unescape(super().unescape(text))
 
 
 def _self_link(url: str) -> Element:
@@ -68,19 +70,19 @@ def _self_link(url: str) -> Element:
 
 
 class AngledUrl(inlinepatterns.InlineProcessor):
-    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:
         return _self_link(self.unescape(m[1])), m.start(), m.end()
 
 
 class BareUrl(inlinepatterns.InlineProcessor):
-    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:
         url = m[0]
         for placeholder in util.INLINE_PLACEHOLDER_RE.finditer(url):
             # An escaped character belongs to the address; a code span or a link ends it.
             if not HIDDEN.fullmatch(self.unescape(placeholder[0])):
                 url = url[: placeholder.start()]
                 break
-        url = url.partition("**")[0].partition("~~")[0].rstrip(".,:;!?*_~'")
+        url = re.split(r"\*\*|~~|&(?!amp;\w)#?\w+;", url)[0].rstrip(".,:;!?*_~'")
         return _self_link(self.unescape(url)), m.start(), m.start() + len(url)
 
 

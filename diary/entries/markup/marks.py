@@ -14,15 +14,17 @@ from . import blocks, links
 Range = tuple[int, int, int]  # start, end, and the number that labels it
 
 _TOKEN = re.compile(r'<(/?\w+)(?:[^>"]|"[^"]*")*>|&\w+;|.', re.DOTALL)
-_ENTITY = re.compile(r"(?<!\\)&#?\w+;")
+_ENTITY = re.compile(r"\\.|&#?\w+;")
 _TARGET = rf"\](?:{links.DESTINATION.pattern})"
 # The syntax at a tag that holds letters or digits, which could be mistaken for the text that follows.
 _SYNTAX = {
     "li": re.compile(r"[\s>*_~`|\]#]*?(?:[-*+]|[0-9]+[.)])(?=\s|$)"),
-    "pre": re.compile(r"[\s>*_`|\]#-]*?(?:```|~~~)[^\r\n]*"),
+    "pre": re.compile(rf"[\s>*_`|\]#-]*?(?:`{{3,}}|~{{3,}}){blocks.LANGUAGE.pattern}(?=[\r\n])"),
+    "tbody": re.compile(r"[^\r\n]*[\r\n]+[ >|:-]*"),
     "img": re.compile(rf"\W*?!\[[^\]]*{_TARGET}", re.VERBOSE),
     "/a": re.compile(rf"[*_~`\ ]*{_TARGET}", re.VERBOSE),
 }
+_BRACKET = re.compile(r"\W*?\[")
 _BOX = re.compile(r"\s*\[[ xX]\]")
 _REACH = 4000
 
@@ -38,11 +40,13 @@ def _as_shown(body: str) -> str:
 def _places(body: str, markup: str, plain: bool) -> Iterator[tuple[str, int]]:
     """Each tag and character of the HTML with its place in the body, which is -1 for a tag."""
     source = prose = body if plain else _as_shown(body)
-    at = 0
+    at, is_bare = 0, False
     for token in _TOKEN.finditer(markup):
         if tag := token[1]:
-            if tag in _SYNTAX and (syntax := _SYNTAX[tag].match(body, at, at + _REACH)):
-                at = syntax.end()
+            if tag == "a":
+                is_bare = not _BRACKET.match(body, at, at + _REACH)
+            if tag in _SYNTAX and not (tag == "/a" and is_bare):
+                at = syntax.end() if (syntax := _SYNTAX[tag].match(body, at, at + _REACH)) else at
             source = {"code": body, "/code": prose}.get(tag, source)
             yield token[0], -1
             continue
