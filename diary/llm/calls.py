@@ -92,5 +92,5 @@ def finish_calls(partials: list[PartialCall], truncated: bool, provider: str) ->
         call_id = partial.id if usable_id(partial.id) and partial.id not in calls else f"call_{secrets.token_hex(12)}"
         arguments = partial.arguments(cut=truncated and partial is partials[-1])
         extra = {"provider": provider, "data": clean_json(partial.extra)} if partial.extra else None
-        calls[call_id] = Call(call_id, clean(partial.name), arguments, extra)
+        calls[call_id] = Call(call_id, partial.name, arguments, extra)
     return list(calls.values())

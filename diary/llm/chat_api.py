@@ -143,7 +143,8 @@ class ChatDecoder(Decoder):
         if call is None or fragment.get("id") or function.get("name"):
             if piece is not None and not isinstance(piece, str):
                 piece = arguments_text(piece)
-            call = self._owner(index, as_text(fragment.get("id")), as_text(function.get("name")), piece or "")
+            name = clean(as_text(function.get("name")))
+            call = self._owner(index, as_text(fragment.get("id")), name, piece or "")
             self._by_index[index] = call
         if "extra_content" in fragment:
             call.extra = fragment["extra_content"] or call.extra

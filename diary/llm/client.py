@@ -73,6 +73,7 @@ async def _exchange(endpoint: Endpoint, path: str, content: bytes, decoder: Deco
     connection = await connect(endpoint)
     loop = asyncio.get_running_loop()
     outputs, quiet_since = 0, time.monotonic()
+    timer: asyncio.TimerHandle
 
     def take(chunk: bytes) -> None:
         nonlocal outputs, quiet_since

@@ -185,7 +185,8 @@ class Decoder(ABC):
         shown = "".join(self._text)
         if (text := without_late_thinking(shown)) != shown:
             self.listener.reset()
-            self.listener.text(text)
+            if text:
+                self.listener.text(text)
         try:
             calls = finish_calls(self.calls, self.truncated, self.provider)
             echo = {"provider": self.provider, "data": clean_json(data)} if (data := self.echo()) else None

@@ -19,6 +19,7 @@ class Endpoint:
     profile: Profile = field(default=profiles.GENERIC, repr=False)
     api: str = ""  # "chat" or "responses"; empty leaves it to the profile and the model.
     context_tokens: int = profiles.GENERIC.context_tokens
+    guided: bool = False  # A built-in model that was not made for tools, and is asked one small thing at a time.
     # The parts of the configured address that may be secret are kept out of base_url.
     login: str = field(default="", repr=False)
     query: str = field(default="", repr=False)

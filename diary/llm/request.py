@@ -12,7 +12,7 @@ from diary.llm.errors import Complaint, Failure
 from diary.llm.types import Message, ToolSpec
 
 # Fields that a round can do without. "store" is not one: leaving it out would let the provider keep the diary.
-_OPTIONAL = ("stream_options", "tool_choice", "reasoning_content", "reasoning_details", "include")
+_OPTIONAL = ("stream_options", "tool_choice", "reasoning_content", "reasoning_details")
 
 
 @dataclass
@@ -76,7 +76,7 @@ class Request:
 
     def adapt(self, complaint: Complaint, sent: dict[str, Any]) -> None:
         """Change the dialect if the server objected, by name, to something in `sent` that can be put another way."""
-        if complaint.kind not in (Failure.REQUEST, Failure.NO_TOOLS, Failure.SERVER, Failure.MODEL):
+        if complaint.kind not in (Failure.REQUEST, Failure.NO_TOOLS, Failure.MODEL):
             return
         dialect, words = self.dialect, complaint.words.replace("include_usage", "stream_options")
         if "reasoning_effort" in words:

@@ -108,7 +108,7 @@ class ResponsesDecoder(Decoder):
         kind = item.get("type")
         if kind == "function_call":
             call_id = as_text(item.get("call_id"))
-            call = (self._known(item) if final else None) or self.begin_call(call_id, as_text(item.get("name")))
+            call = (self._known(item) if final else None) or self.begin_call(call_id, clean(as_text(item.get("name"))))
             self._by_id[as_text(item.get("id"))] = self._by_id[call_id] = call
             self._by_id.pop("", None)
             if final and (arguments := item.get("arguments")):
@@ -116,7 +116,7 @@ class ResponsesDecoder(Decoder):
                     call.pieces = [arguments]
                 elif not call.pieces:
                     self.add_arguments(call, arguments)
-        elif kind == "reasoning" and final and item.get("encrypted_content"):
+        elif kind == "reasoning" and final and clean(as_text(item.get("encrypted_content"))):
             kept = {name: item[name] for name in ("type", "id", "summary", "encrypted_content") if name in item}
             self._reasoning[as_text(item.get("id"))] = {"summary": []} | kept
         elif kind == "message":

@@ -93,6 +93,8 @@ class Connection(openai.AsyncOpenAI):
             yield
         except openai.APIStatusError as error:
             raise Complaint(error.body, error.status_code, _retry_after(error.response.headers)) from None
+        except UnicodeEncodeError:
+            raise ModelError(Failure.SERVER, "The response's status line is not UTF-8.") from None
         except (openai.APIConnectionError, httpx2.RequestError, aiohttp.ClientError) as error:
             cause: BaseException = error
             while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):

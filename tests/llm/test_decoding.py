@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diary.llm.errors import Complaint, Failure, ModelError
+from diary.llm.responses_api import ResponsesDecoder
 from diary.llm.types import Usage
 from tests.llm.helpers import Recorder, chunk, decode, part, stream
 from tests.support.model_replies import pieces, sse
@@ -147,6 +148,20 @@ def test_unusable_ids_are_replaced():
     answer = decode(stream(*(part(A, "f", id=one, index=n) for n, one in enumerate(ids))))
     assert len({call.id for call in answer.calls}) == len(ids)
     assert [call.id for call in answer.calls if call.id in ids] == ["fine"]
+
+
+def test_a_name_is_cleaned_before_the_listener_hears_it():
+    heard = Recorder()
+    decode(stream(part(A, "f\0\ud83d")), listener=heard)
+    assert heard.drafts == {(0, "f\ufffd"): A}
+
+
+@pytest.mark.parametrize("sealed", [None, "\0", 5])
+def test_reasoning_that_could_not_be_replayed_is_not_kept(sealed):
+    decoder = ResponsesDecoder(Recorder(), "here")
+    output = [{"type": "reasoning", "id": "rs_1", "encrypted_content": sealed}]
+    decoder.feed(sse({"type": "response.completed", "response": {"output": output}}))
+    assert decoder.finish().echo is None
 
 
 def test_running_totals_of_usage_are_not_summed():

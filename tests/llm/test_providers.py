@@ -111,6 +111,13 @@ def test_a_model_without_tools_is_not_mistaken_for_one_that_cannot_be_forced():
     assert caught.value.kind is Failure.NO_TOOLS
 
 
+def test_a_passing_failure_that_names_a_field_does_not_remove_it():
+    with ModelServer() as server:
+        server.script(fail(400, {"error": {"message": "Tool choice is required.", "code": "tool_use_failed"}}))
+        round_with(endpoint_of(server), force=True)
+    assert [body["tool_choice"] for body in server.requests] == ["required"] * 2
+
+
 def test_the_request_not_to_store_is_never_dropped():
     with ModelServer(forbidden=("store",)) as server, pytest.raises(ModelError):
         round_with(endpoint_of(server, provider="openai"))
