@@ -36,7 +36,7 @@ def create_diary(context: Context, entry: Entry) -> Result:
     )
     source = Source.MCP if turn is None else Source.CHAT if turn.chat_id else Source.BATCH
     diary = writes.create(context.writer, content, source=source, generation=generation(context))
+    context.wrote.append(diary.latest)
     if preset.get("submit"):  # The person who ran the batch asked for this, and a reviewer still has to agree.
         sharing.set_visibility(diary, Visibility.PUBLIC, for_review=True)
-    context.wrote.append(diary.latest)
     return {"diary_url": diary.url}
