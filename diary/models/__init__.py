@@ -1,3 +1,4 @@
+from diary.models.batch import Batch, Prompt, Stage
 from diary.models.chat import Chat, Mode, State, Turn
 from diary.models.diary import (
     BLOG_ORDER,
@@ -15,6 +16,7 @@ from diary.models.diary import (
     Verdict,
     Visibility,
 )
+from diary.models.imports import Upload
 from diary.models.photo import Photo
 from diary.models.token import ApiToken, Scope
 from diary.models.writer import Rewrite, Writer

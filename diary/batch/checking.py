@@ -1,0 +1,114 @@
+"""Checking a whole file before any of it is sent."""
+
+import datetime as dt
+import hashlib
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from django.utils.translation import gettext as _
+
+from diary import limits
+from diary.batch import days, files
+from diary.batch.files import Options, PromptFile
+from diary.batch.tables import Row, at_line
+from diary.entries.content import Content, split_tags, storable
+from diary.limits import Refused, check_length
+
+MOST_FAULTS = 20
+PAGE = 200
+
+
+@dataclass(frozen=True)
+class Item:
+    line: int
+    fingerprint: str
+    text: str
+    preset: dict[str, Any]  # As `Turn.preset`.
+
+
+class PromptList:
+    """A file's prompts in order, in a temporary database, so that memory does not grow with the file."""
+
+    def __init__(self, store: sqlite3.Connection) -> None:
+        self._store = store
+        self.total = 0
+        store.execute("PRAGMA cache_size = -500")
+        store.execute("CREATE TABLE items (line INTEGER PRIMARY KEY, fingerprint, text, preset)")
+        store.execute("CREATE TABLE seen (digest PRIMARY KEY, times) WITHOUT ROWID")
+
+    def add(self, line: int, text: str, preset: dict[str, Any]) -> None:
+        # Of what was read and not of how it was written, so that saving the file another way changes nothing.
+        fields = unicodedata.normalize("NFC", orjson.dumps([text, preset]).decode())
+        digest = hashlib.sha256(fields.encode()).hexdigest()[:32]
+        count = "INSERT INTO seen VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SET times = times + 1"
+        self._store.execute(count, [digest])
+        insert = "INSERT INTO items SELECT ?, digest || '-' || times, ?, ? FROM seen WHERE digest = ?"
+        self._store.execute(insert, [line, text, orjson.dumps(preset), digest])
+        self.total += 1
+
+    def after(self, line: int, count: int = PAGE) -> list[Item]:
+        found = self._store.execute("SELECT * FROM items WHERE line > ? ORDER BY line LIMIT ?", [line, count])
+        return [Item(line, fingerprint, text, orjson.loads(preset)) for line, fingerprint, text, preset in found]
+
+    def pages(self) -> Iterator[list[Item]]:
+        line = 0
+        while page := self.after(line):
+            yield page
+            line = page[-1].line
+
+
+@contextmanager
+def checked(file: PromptFile, options: Options) -> Iterator[PromptList]:
+    """All the file's prompts, or a refusal that lists its faults."""
+    with closing(sqlite3.connect("")) as store:
+        prompts = PromptList(store)
+        if faults := _read(file, options, prompts):
+            raise Refused("\n".join([*faults, _("Nothing was sent.")]))
+        if not prompts.total:
+            raise Refused(_("There are no prompts in the file."))
+        yield prompts
+
+
+def _read(file: PromptFile, options: Options, prompts: PromptList) -> list[str]:
+    order = options.date_order or _order_of_dates(file, options)
+    faults: list[str] = []
+    try:
+        for row in files.rows(file, options):
+            try:
+                if found := _understand(row, order, stated=bool(options.date_order)):
+                    prompts.add(row.line, *found)
+            except Refused as fault:
+                if len(faults) == MOST_FAULTS:
+                    return [*faults, _("There are more faults after these.")]
+                faults.append(at_line(row.line, fault))
+    except Refused as fault:
+        faults.append(str(fault))
+    return faults
+
+
+def _order_of_dates(file: PromptFile, options: Options) -> str | None:
+    try:
+        return days.order_of(row.date for row in files.rows(file, options) if row.date)
+    except Refused:  # The reading proper says so, along with the faults above it.
+        return None
+
+
+def _understand(row: Row, order: str | None, *, stated: bool) -> tuple[str, dict[str, Any]] | None:
+    if row.fault:
+        raise Refused(row.fault)
+    text = storable(row.prompt).replace("\r\n", "\n").strip()
+    if not text:
+        if (row.date + row.title + row.tags).strip():
+            raise Refused(_("The prompt is empty."))
+        return None
+    check_length(_("The prompt"), text, limits.MESSAGE)
+    content = Content(row.title, text, dt.date.min, split_tags(row.tags)).cleaned()
+    content.check()
+    date = days.parse(storable(row.date).strip(), order, stated=stated).isoformat() if row.date.strip() else ""
+    preset = {"date": date, "title": content.title, "tags": list(content.tags)}
+    return text, {name: value for name, value in preset.items() if value}

@@ -1,0 +1,49 @@
+"""A date column. It takes what importers take, and the forms that only spreadsheets write."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from diary.archive import dates
+from diary.limits import Refused
+
+_ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "S": 1925}
+_SERIAL_ZERO = dt.date(1899, 12, 30)
+
+
+def _readings(text: str) -> dict[str, dt.date]:
+    """The day under each order of day, month and year in which the text is one."""
+    text = " ".join(unicodedata.normalize("NFKC", text[:80]).split()).lstrip("'")
+    if serial := re.fullmatch(r"([2-6]\d{4})([.,]\d+)?", text):  # A date cell that has lost its format.
+        text = str(_SERIAL_ZERO + dt.timedelta(int(serial[1])))
+    elif era := re.match(rf"({'|'.join(_ERAS)}) ?(元|\d\d?)(?=[年./])", text):
+        text = f"{_ERAS[era[1]] + int(era[2].replace('元', '1'))}{text[era.end() :]}"
+    elif short := re.fullmatch(r"(\d\d?-[A-Za-z]{3}-)(\d\d)", text):
+        text = f"{short[1]}{dt.datetime.strptime(short[2], '%y').year}"
+    stamp = dates.at_start(text)
+    return stamp.readings() if stamp and not re.search(r"\w", text[stamp.match.end() :]) else {}
+
+
+def order_of(column: Iterable[str]) -> str | None:
+    """The one order that fits all the dates, if they settle it."""
+    return dates.only_order([set(orders) for orders in {frozenset(_readings(text)) for text in column}])
+
+
+def parse(text: str, order: str | None, *, stated: bool) -> dt.date:
+    """`order` is the one that the column shows, or else was `stated` in an option."""
+    found, shown = _readings(text), {"date": text[:40], "order": order}
+    if not found:
+        raise Refused(_("“%(date)s” is not a date. Write it as 2026-03-04.") % shown)
+    if order in found:
+        return found[order]
+    if stated:
+        raise Refused(_("“%(date)s” is not a date in the order %(order)s.") % shown)
+    if len(set(found.values())) == 1:
+        return next(iter(found.values()))
+    if re.match(r"\d\d?\.\d\d?\.\d{4}", text):  # Nobody writes month.day.year.
+        return found["dmy"]
+    message = _("“%(date)s” can be read in more than one way. Add --date-order dmy, mdy or ymd to settle it.")
+    raise Refused(message % shown)

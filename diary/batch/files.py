@@ -1,0 +1,143 @@
+"""A prompt file of any kind, as rows."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from itertools import chain, groupby, islice, starmap
+from pathlib import Path
+from typing import IO, TextIO
+
+from django.utils.translation import gettext as _
+
+from diary import limits, textfiles
+from diary.batch import tables
+from diary.batch.tables import Named, Row, at_line
+from diary.limits import Refused
+
+FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl")
+SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+LONGEST_LINE = 1_000_000
+TOP_LINES = 200
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str | None = None
+    paragraphs: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+    date_order: str | None = None
+    columns: Named = field(default_factory=dict)
+
+
+@dataclass
+class PromptFile:
+    name: str  # Empty for standard input.
+    key: str
+    opener: Callable[[], IO[bytes]]
+    encoding: str = ""  # What it was read in, once it has been.
+
+
+@contextmanager
+def opened(given: str) -> Iterator[PromptFile]:
+    """A nameless copy: it can be read twice even if it came down a pipe, and stays as it is while it is checked."""
+    with tempfile.TemporaryFile() as copy:
+
+        def opener() -> IO[bytes]:
+            file = os.fdopen(os.dup(copy.fileno()), "rb")
+            file.seek(0)
+            return file
+
+        try:
+            with nullcontext(sys.stdin.buffer) if given == "-" else Path(given).open("rb") as source:
+                shutil.copyfileobj(source, copy)
+            copy.flush()
+        except OSError as error:
+            raise Refused(_("Cannot read %(file)s: %(cause)s") % {"file": given, "cause": error.strerror}) from error
+        if given != "-" and (path := Path(given).resolve()).is_file():
+            yield PromptFile(given, hashlib.sha256(b"path:" + bytes(path)).hexdigest(), opener)
+        else:
+            copy.seek(0)
+            yield PromptFile("", hashlib.file_digest(copy, "sha256").hexdigest(), opener)
+
+
+def rows(file: PromptFile, options: Options) -> Iterator[Row]:
+    kind = options.format or SUFFIXES.get(Path(file.name).suffix.lower())
+    with file.opener() as start:
+        signature = start.read(4)
+    if signature == b"\xd0\xcf\x11\xe0":
+        raise Refused(_("This is an old Excel file, or one with a password. Save it as xlsx or CSV, with no password."))
+    if kind == "xlsx" or signature == b"PK\x03\x04":
+        yield from tables.workbook(file.opener, options.columns, options.sheet)
+        return
+    try:
+        with textfiles.stream(file.opener, options.encoding) as text:
+            file.encoding = text.encoding
+            rest = _lines(text)
+            top = list(islice(rest, TOP_LINES))
+            lines = chain(top, rest)
+            match kind or _guess(top, options):
+                case "text":
+                    yield from _paragraphs(lines) if options.paragraphs else starmap(Row, enumerate(lines, 1))
+                case "jsonl":
+                    yield from (_object(*each, options.columns) for each in enumerate(lines, 1) if each[1].strip())
+                case _:
+                    yield from tables.delimited(top, lines, options.columns)
+    except ValueError as error:
+        raise Refused(str(error)) from error
+
+
+def _lines(text: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+        if len(line) == LONGEST_LINE:
+            message = _("It is far longer than the limit of %(limit)s characters.") % {"limit": f"{limits.MESSAGE:,}"}
+            raise Refused(at_line(number, message))
+        yield line.lstrip("\ufeff").rstrip("\x1a")  # Left by joining files, and by DOS at a file's end.
+
+
+def _guess(top: Sequence[str], options: Options) -> str:
+    """Standard input has no name to go by, and Excel's "Unicode Text" is a table called .txt."""
+    if options.paragraphs:
+        return "text"
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(next(filter(str.strip, top), "")), dict):
+            return "jsonl"
+    header, mark = tables.delimited_header(top, options.columns) or (None, "")
+    is_table = header and (header.known > 1 or (mark == "\t" and len(header.cells) > 1))
+    return "csv" if is_table or options.columns else "text"
+
+
+def _paragraphs(lines: Iterable[str]) -> Iterator[Row]:
+    for filled, group in groupby(enumerate(lines, 1), lambda each: bool(each[1].strip())):
+        if filled:
+            numbers, texts = zip(*islice(group, limits.MESSAGE), strict=True)  # Any more is past the limit anyway.
+            yield Row(numbers[0], "".join(texts))
+
+
+def _object(line: int, text: str, named: Named) -> Row:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if isinstance(value, str):
+        return Row(line, value)
+    if not isinstance(value, dict):
+        return Row(line, fault=_('It is not a JSON object on one line, such as {"prompt": "It rained."}.'))
+    names, values = list(value), list(value.values())
+    fields = {name: values[place] for name, place in tables.columns(names, named).items()}
+    if "prompt" not in fields:
+        return Row(line, fault=str(tables.no_column("prompt", named, names)))
+    if isinstance(tags := fields.get("tags"), list) and not any(isinstance(tag, list | dict) for tag in tags):
+        fields["tags"] = "\n".join(map(tables.as_text, tags))
+    for name, given in fields.items():
+        if isinstance(given, list | dict | bool) or (name == "prompt" and not isinstance(given, str)):
+            return Row(line, fault=_("The value of %(field)s is not text.") % {"field": name})
+    if not fields["prompt"].strip():
+        return Row(line, fault=_("The prompt is empty."))
+    return Row(line, **{name: tables.as_text(given) for name, given in fields.items()})

@@ -1,0 +1,57 @@
+"""A batch's outcomes in the order of its file, read from the rows, whichever process ran them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from diary.batch.checking import PromptList
+from diary.models import Batch, Diary, Prompt, Stage
+
+
+@dataclass(frozen=True)
+class Outcome:
+    line: int
+    diary_url: str = ""
+    error: str = ""
+    was_sent: bool = True
+
+
+@dataclass(frozen=True)
+class Tally:
+    done: int
+    failed: int
+    running: int
+    tokens: int
+
+
+def tally(prompts: QuerySet[Prompt]) -> Tally:
+    counts = {stage.value: Count("pk", filter=Q(stage=stage)) for stage in (Stage.DONE, Stage.FAILED, Stage.RUNNING)}
+    found = prompts.aggregate(used=Sum("tokens", default=0), **counts)
+    return Tally(tokens=found.pop("used"), **found)
+
+
+class Follower:
+    def __init__(self, batch: Batch, prompts: PromptList) -> None:
+        self._batch, self._prompts = batch, prompts
+        self._line = 0
+        self.left = prompts.total
+
+    def outcomes(self, halted: str = "") -> Iterator[Outcome]:
+        """Those that are new, as far as the first prompt that has none yet. After a halt, all the rest."""
+        while page := self._prompts.after(self._line, 50):
+            rows = self._batch.prompts.filter(fingerprint__in=[item.fingerprint for item in page])
+            found = {
+                fingerprint: rest for fingerprint, *rest in rows.values_list("fingerprint", "stage", "entry", "error")
+            }
+            for item in page:
+                stage, entry, error = found.get(item.fingerprint) or (Stage.FAILED, None, _("It has left the batch."))
+                has_ended = stage in (Stage.DONE, Stage.FAILED)
+                if not (has_ended or halted):
+                    return
+                self._line, self.left = item.line, self.left - 1
+                if entry:
+                    yield Outcome(item.line, Diary(uid=entry).url)
+                else:
+                    yield Outcome(item.line, error=error if has_ended else halted, was_sent=has_ended)

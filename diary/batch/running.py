@@ -1,0 +1,86 @@
+"""Running prompts on one event loop, for callers that are plain threads: the command's own, or a worker's."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
+
+from django.db import Error as DatabaseError
+
+from diary.batch import claims
+from diary.chat.live import Data, Live
+from diary.chat.loop import run_turn
+from diary.models import Prompt, Stage
+from diary.site import process
+from diary.site.threads import in_database
+
+Report = Callable[[Data], None]  # Hears a turn's `status` events.
+Start = Callable[[Prompt], Future[None]]
+LEAVING_SECONDS = 5
+
+
+async def _run(prompt: Prompt, report: Report) -> None:
+    assert prompt.turn is not None
+    pause: float = claims.LONGEST_PAUSE  # A turn gives up without a word only if it is asked to wait longer.
+    slowing = []
+
+    def hear(event: str, data: Data) -> None:
+        nonlocal pause
+        if event == "status":
+            report(data)
+            if data["stage"] == "throttled":
+                pause = data["seconds"]
+                slowing.append(in_database(claims.slow_down, prompt.batch_id, pause))
+
+    await run_turn(prompt.turn, Live(hear))
+    await asyncio.gather(*slowing)
+    await in_database(claims.settle, prompt, prompt.turn, pause)
+
+
+@contextmanager
+def event_loop(report: Report) -> Iterator[Start]:
+    """Gives a function that starts a prompt. Leaving cancels those that are still running."""
+    ready: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
+
+    async def stay() -> None:
+        ready.set_result((asyncio.get_running_loop(), leave := asyncio.Event()))
+        await leave.wait()
+
+    thread = threading.Thread(target=lambda: asyncio.run(stay()), name="prompts", daemon=True)
+    thread.start()
+    loop, leave = ready.result()
+    try:
+        yield lambda prompt: asyncio.run_coroutine_threadsafe(_run(prompt, report), loop)
+    finally:
+        loop.call_soon_threadsafe(leave.set)
+        thread.join(LEAVING_SECONDS)
+
+
+class Share:
+    """The prompts of a batch that this process runs. The same command, started twice, runs the others."""
+
+    def __init__(self, batch_id: int, start: Start) -> None:
+        self._batch_id, self._start = batch_id, start
+        self.running: set[Future[None]] = set()
+
+    def fill(self, most: int) -> None:
+        while len(self.running) < most and (prompt := claims.take(self._batch_id)):
+            self.running.add(self._start(prompt))
+
+    def wait(self, seconds: float) -> None:
+        """Until a prompt ends, at the longest."""
+        ended, _rest = wait(self.running or [Future()], seconds, FIRST_COMPLETED)
+        self.running -= ended
+        for each in ended:
+            each.result()
+
+
+@contextmanager
+def share_of(batch_id: int, report: Report) -> Iterator[Share]:
+    try:
+        with event_loop(report) as start:
+            yield Share(batch_id, start)
+    finally:
+        with suppress(DatabaseError):  # Then they are freed when this process ends.
+            claims.release(Prompt.objects.filter(batch=batch_id, stage=Stage.RUNNING, owner=process.identity()))

@@ -1,0 +1,100 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.db import Error as DatabaseError
+from django.utils.translation import gettext as _
+
+from diary.archive.dates import ORDERS
+from diary.batch import checking, files, loading, watching
+from diary.batch.checking import PromptList
+from diary.batch.display import Display, harmless
+from diary.batch.files import PromptFile
+from diary.batch.tables import HEADERS
+from diary.chat import failures, model
+from diary.limits import Refused
+from diary.management.base import WriterCommand
+from diary.models import Writer
+
+CONCURRENCY = 8
+MOST_CONCURRENCY = 500
+
+
+class Command(WriterCommand):
+    help = "Write one entry for each prompt in a file. Run it again to carry on: finished prompts are skipped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add = parser.add_argument
+        add("file", metavar="FILE", help="text, CSV, TSV, xlsx or JSON Lines; - is standard input")
+        add("--concurrency", type=int, default=CONCURRENCY, metavar="N", help="prompts at once (default: %(default)s)")
+        add("--submit", action="store_true", help="send the entries to review for publication")
+        add("--json", action="store_true", help="print a line of JSON for each prompt")
+        add("--dry-run", action="store_true", help="check the file and show what would be sent")
+        add("--again", action="store_true", help="run a finished file anew")
+        add("--queue", action="store_true", help="hand the batch to the workers, and follow it")
+        add = parser.add_argument_group("reading the file").add_argument
+        add("--format", choices=files.FORMATS, help="by default, from its name or its first lines")
+        add("--paragraphs", action="store_true", help="in text, a blank line ends a prompt")
+        add("--encoding", help="such as cp932; by default it is detected")
+        add("--sheet", metavar="NAME", help="the sheet of a workbook")
+        add("--date-order", choices=ORDERS, help="how to read 03/04/2026")
+        for field in HEADERS:
+            short = ["--column"] if field == "prompt" else []
+            add(f"--{field}-column", *short, metavar="NAME", help=f"the column to read as {field}")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        writer = self.find_writer(options)
+        if not 1 <= options["concurrency"] <= MOST_CONCURRENCY:
+            raise CommandError(_("--concurrency must be from 1 to %(limit)s.") % {"limit": MOST_CONCURRENCY})
+        self.display = Display(self.stdout, self.stderr, as_json=options["json"])
+        reading = files.Options(
+            *(options[name] for name in ("format", "paragraphs", "encoding", "sheet", "date_order")),
+            columns={field: name for field in HEADERS if (name := options[f"{field}_column"])},
+        )
+        try:
+            with files.opened(options["file"]) as file, checking.checked(file, reading) as prompts:
+                if file.encoding and not file.encoding.lower().startswith("utf"):
+                    message = _("The file was read as %(encoding)s. If that is wrong, name another with --encoding.")
+                    self.display.say(message % {"encoding": file.encoding})
+                (self.show_plan if options["dry_run"] else self.run_batch)(writer, file, prompts, options)
+        except Refused as refusal:
+            raise CommandError(harmless(str(refusal))) from refusal
+        except DatabaseError as error:
+            cause = failures.explain(error)[1] if failures.is_disk_full(error) else _("The database cannot be used.")
+            raise CommandError(f"{cause} {_('Run the same command to carry on.')}") from error
+        except BrokenPipeError:
+            sys.stdout = None  # Or Python would complain again as it ends.
+            sys.exit(141)
+
+    def show_plan(self, writer: Writer, file: PromptFile, prompts: PromptList, options: dict[str, Any]) -> None:
+        count = 0
+        for item in loading.unsent(loading.current(writer, file, again=options["again"]), prompts):
+            self.display.planned(item)
+            count += 1
+        message = _("Dry run: %(count)s would be sent, %(skipped)s skipped as done.")
+        self.display.say(message % {"count": count, "skipped": prompts.total - count})
+
+    def run_batch(self, writer: Writer, file: PromptFile, prompts: PromptList, options: dict[str, Any]) -> None:
+        # The built-in model answers one request at a time, and the others would only time out.
+        concurrency = options["concurrency"] if options["queue"] or model.configured() else 1
+        batch = loading.load(
+            writer, file, prompts, again=options["again"], concurrency=concurrency, submit=options["submit"]
+        )
+        skipped = batch.prompts.filter(edition__gte=batch.edition).exclude(entry=None).count()
+        message = _("%(count)s to send, %(skipped)s skipped as done.")
+        self.display.say(message % {"count": prompts.total - skipped, "skipped": skipped})
+        if skipped == prompts.total:
+            self.display.say(_("To write these entries a second time, add --again."))
+        try:
+            counts = watching.see_through(batch, prompts, self.display)
+        except KeyboardInterrupt:
+            self.display.say(_("Interrupted. Run the same command to carry on."))
+            raise
+        message = _("%(saved)s saved, %(skipped)s skipped as done, %(failed)s failed, %(unsent)s not sent.")
+        numbers = {"saved": counts["saved"] - skipped, "failed": counts["failed"], "unsent": counts["unsent"]}
+        self.display.say(message % (numbers | {"skipped": skipped}))
+        self.display.say(_("Tokens used by this batch: %(tokens)s") % {"tokens": f"{counts['tokens']:,}"})
+        if counts["saved"] < prompts.total:
+            raise CommandError(_("Not every prompt was saved. Run the same command to try the rest again."))
