@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from diary.chat import history, replies, store
 from diary.chat.calls import NeedsConfirmation
-from diary.chat.failures import Fault, TurnError, explain
+from diary.chat.failures import Fault, TurnError, advice, explain
 from diary.chat.live import Live, cards, snapshot
 from diary.entries.content import storable
-from diary.models import State, Turn
+from diary.llm.types import Message
+from diary.models import Mode, State, Turn
 from diary.site.threads import detach, in_database
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,15 @@ async def ending(turn: Turn, live: Live) -> AsyncIterator[None]:
         live.emit("done", {})
 
 
+def conclude(turn: Turn, reply: Message) -> None:
+    """The model has had its last word. If it gave up on an entry, the turn stays open to Retry."""
+    tried = any(call.name == "create_diary" for _round, call, _result in history.results(turn.transcript))
+    if tried and not turn.written and turn.mode != Mode.NONE:
+        store.finish(turn, State.FAILED, [reply], failure=Fault.NOT_SAVED.name, error=advice(Fault.NOT_SAVED))
+    else:
+        store.finish(turn, State.DONE, [reply])
+
+
 def _fail(turn: Turn, error: Exception, was_drafting: bool) -> None:
     kind, message = explain(error)
     saved = cards(turn)
@@ -73,7 +83,7 @@ def _release(turn: Turn, fault: Fault | None = None) -> None:
     """Let go without touching the transcript: a step that was under way may just have added to it."""
     fields: dict[str, Any] = {"failure": turn.failure, "error": turn.error}
     if fault:
-        fields = {"failure": fault.name, "error": explain(TurnError(fault))[1]}
+        fields = {"failure": fault.name, "error": advice(fault)}
     held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
     held.update(state=State.FAILED, owner=None, followed=False, live={}, **fields)
 

@@ -98,5 +98,12 @@ def results(transcript: Sequence[Message]) -> Iterator[tuple[int, Call, Message]
             yield round_number, next(calls), message
 
 
+def worth_keeping(transcript: Sequence[Message]) -> list[Message]:
+    """What Retry goes on from: up to the last round that did something. Later ones would only be copied."""
+    done = max((number for number, _call, result in results(transcript) if result_of(result)["success"]), default=0)
+    rounds = [at for at, message in enumerate(transcript) if message["role"] == "assistant"]
+    return list(transcript[: rounds[done]] if done < len(rounds) else transcript)
+
+
 def result_of(message: Message) -> dict:
     return orjson.loads(message["content"])

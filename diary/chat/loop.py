@@ -7,7 +7,7 @@ that was cut off goes on from its last result.
 from django.utils import translation
 
 from diary import limits
-from diary.chat import endings, history, model, prompts, replies, store
+from diary.chat import endings, history, model, prompts, replies
 from diary.chat.calls import Conversation, answer_calls
 from diary.chat.failures import Fault, TurnError
 from diary.chat.guided import rounds
@@ -15,7 +15,7 @@ from diary.chat.live import Live, cards
 from diary.llm import client
 from diary.llm.errors import Failure, ModelError
 from diary.llm.types import Answer, Message
-from diary.models import Mode, State, Turn
+from diary.models import Mode, Turn
 from diary.site.threads import in_database
 
 
@@ -44,7 +44,7 @@ async def _converse(talk: Conversation) -> None:
             await answer_calls(talk, answer.calls, [answer.message()])
             reminder = []
         elif talk.endpoint.guided or _stands(talk, answer):
-            await in_database(store.finish, turn, State.DONE, [answer.message()])
+            await in_database(endings.conclude, turn, answer.message())
             return
         elif reminded:
             raise TurnError(Fault.NOT_SAVED)

@@ -82,12 +82,14 @@ def claim(turn: Turn) -> bool:
         "failure": "",
         "error": "",
     }
+    if turn.state != State.WAITING:
+        fields["transcript"] = history.worth_keeping(turn.transcript)
     if turn.transcript and history.mentions_withheld(turn):
         # Going on would show the model an entry that has since been hidden or trashed.
         fields |= {"state": State.DONE, "owner": None} if turn.written else {"transcript": []}
     if not Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=turn.state).update(**fields):
         return False
-    turn.refresh_from_db(fields=[*fields, "transcript", "input_tokens", "output_tokens"])
+    turn.refresh_from_db(fields=[*fields, "input_tokens", "output_tokens"])
     return turn.state == State.RUNNING
 
 

@@ -45,7 +45,7 @@ class FaultRun:
 
     def see_through(self, api, chat, text):
         """As the chat page does: the same key, until the turn has finished."""
-        for _attempt in range(2000):
+        for _attempt in range(600):
             mishap = self.random.choice(["disconnect", "stop"] + [None] * 10)
             at, names = self.random.randrange(20), []
             with suppress(httpx2.TransportError), api.events(f"/chats/{chat}/messages", text=text, key=text) as events:

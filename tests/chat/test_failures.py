@@ -48,6 +48,14 @@ def test_a_failure_is_explained_the_message_is_kept_and_retry_saves_once(api, mo
     assert len(api.diaries()) == 1
 
 
+def test_when_the_model_gives_up_on_an_entry_retry_starts_afresh(api, model):
+    chat = api.new_chat()
+    model.script(create(body=""), say("Sorry."))
+    assert api.say("It rained.", chat, key="k").error == advice(Fault.NOT_SAVED)
+    assert api.say("It rained.", chat, key="k").named("saved")
+    assert [message["role"] for message in model.requests[2]["messages"]] == ["system", "user"]
+
+
 def test_a_cut_round_is_withdrawn_and_asked_again(api, model):
     model.script(say("Half of a sentence that never", cut_after=2), say("Whole."))
     events = api.say("Hello")

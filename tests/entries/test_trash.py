@@ -24,6 +24,6 @@ def test_emptying_erases_an_entrys_words_from_every_table(api, model, owner):
     assert (Diary.objects.get(), Revision.objects.get(), Photo.objects.get()) == (kept, kept.current, shared)
     assert not default_storage.exists(picture.storage_name)
     with connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
+        for table in set(connection.introspection.table_names()) - {"diary_search_terms"}:  # A view of other tables.
             cursor.execute(f'SELECT * FROM "{table}"')
             assert "marzipan" not in json.dumps(cursor.fetchall(), default=str).lower(), table
