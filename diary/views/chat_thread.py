@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from diary.chat import live
 from diary.entries import diff, markup
 from diary.entries.content import Content
-from diary.models import Chat, Revision, State, Turn, Writer
+from diary.models import Chat, Photo, Revision, State, Turn, Writer
 
 TURNS = 20
 
@@ -41,6 +41,7 @@ class Card:
 class Shown:
     turn: Turn
     running: bool
+    photos: list[str]
     cards: list[Card] = field(default_factory=list)
 
     @property
@@ -84,12 +85,12 @@ class Thread:
 def opening_question(writer: Writer, moment: dt.datetime) -> str:
     hour = moment.astimezone(writer.zone).hour
     if 5 <= hour < 11:
-        return _("Good morning. What is on your mind as the day begins?")
+        return _("What is on your mind this morning?")
     if 11 <= hour < 17:
         return _("How is your day going so far?")
     if 17 <= hour < 23:
-        return _("Good evening. How was your day?")
-    return _("It is late. What would you like to remember about today?")
+        return _("How was your day?")
+    return _("Before you sleep, what would you like to remember?")
 
 
 def thread(writer: Writer, chat: Chat | None, before: int | None = None) -> Thread:
@@ -97,7 +98,13 @@ def thread(writer: Writer, chat: Chat | None, before: int | None = None) -> Thre
         return Thread(opening_question(writer, timezone.now()))
     turns = chat.turns.filter(pk__lt=before) if before else chat.turns.all()
     found = list(turns.order_by("-pk")[: TURNS + 1])
-    shown = {turn.pk: Shown(turn, live.is_running(turn)) for turn in reversed(found[:TURNS])}
+    # Erasing an entry also erases its photos.
+    sent = [photo for turn in found for photo in turn.photo_ids]
+    left = set(Photo.objects.filter(pk__in=sent).values_list("pk", flat=True))
+    shown = {
+        turn.pk: Shown(turn, live.is_running(turn), [photo for photo in turn.photo_ids if photo in left])
+        for turn in reversed(found[:TURNS])
+    }
     for turn_id, card in _cards(chat, list(shown)):
         shown[turn_id].cards.append(card)
     return Thread(

@@ -2,6 +2,7 @@
 import { page } from "./page.js";
 
 const prefix = `diary:${page.writer}:`;
+let discarded = false;
 
 // Storage may be full or switched off, and the page has to work all the same.
 function tolerating(use) {
@@ -17,12 +18,17 @@ export function draft(name) {
   const key = prefix + name;
   return {
     load: () => tolerating((storage) => JSON.parse(storage.getItem(key))),
-    save: (value) => tolerating((storage) => storage.setItem(key, JSON.stringify(value))),
+    save: (value) => discarded || tolerating((storage) => storage.setItem(key, JSON.stringify(value))),
     clear: () => tolerating((storage) => storage.removeItem(key)),
   };
 }
 
-export function allDrafts() {
-  const keys = tolerating(Object.keys) ?? [];
-  return keys.filter((key) => key.startsWith(prefix)).map((key) => draft(key.slice(prefix.length)));
+const keys = () => (tolerating(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
+
+export const hasDrafts = () => keys().length > 0;
+
+/** For signing out. The page may still try to save as it closes. */
+export function discardDrafts() {
+  discarded = true;
+  for (const key of keys()) localStorage.removeItem(key);
 }

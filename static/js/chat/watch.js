@@ -33,6 +33,7 @@ async function refresh() {
 }
 
 async function show(response, isCurrent) {
+  if (!isCurrent()) return null;
   let error = null;
   live.begin();
   await readEvents(response, (name, data) => {

@@ -1,0 +1,288 @@
+"""The chat page in a real browser."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from diary.chat import model as chosen_model
+from diary.models import Chat, Diary, Turn
+from tests.support.browser import PHONE, serious_findings
+from tests.support.entries import entry, picture
+from tests.support.model_server import call, fail, say
+
+# Stands in for a line that drops mid-answer: going offline does not end a response that has begun.
+CUTTABLE = """
+const realFetch = fetch;
+window.fetch = async (...args) => {
+  const response = await realFetch(...args);
+  if (!response.headers.get("content-type").includes("event-stream")) return response;
+  const line = new TransformStream({ start: (controller) => (window.cut = () => controller.error(new TypeError())) });
+  return new Response(response.body.pipeThrough(line));
+};
+"""
+MICROPHONE = """
+navigator.mediaDevices.getUserMedia = async () => {
+  const audio = new AudioContext(), tone = audio.createOscillator(), out = audio.createMediaStreamDestination();
+  tone.connect(out);
+  tone.start();
+  return out.stream;
+};
+"""
+
+
+@pytest.fixture
+def page(visit, owner, model):
+    return visit(owner)
+
+
+@pytest.fixture
+def hold():
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def send(page, text):
+    page.fill("#message", text)
+    page.press("#message", "Enter")
+
+
+def answered(page, text):
+    expect(page.locator("#thread .turn").last).to_contain_text(text)
+    expect(button(page, "Send")).to_be_visible()
+
+
+def test_an_entry_streams_then_becomes_a_card_that_looks_the_same_after_a_reload(page, model, hold):
+    assert serious_findings(page) == []
+    body = "It rained <b>all</b> day. I met Bartholomew in Lisbon."
+    model.script(call("create_diary", title="Rain", body=body, hold=hold, hold_after=-1))
+    send(page, "It rained <b>all</b> day.")
+    expect(page.locator("[data-draft]")).to_contain_text(body)
+    assert not Diary.objects.exists()
+    hold.set()
+    answered(page, "Saved: http")
+    expect(page.locator("#live")).to_be_hidden()
+    expect(page.locator(".reply a")).to_have_attribute("href", Diary.objects.get().url)
+    assert serious_findings(page) == []
+    live = page.inner_html("#thread").split()
+    page.reload()
+    assert "".join(page.inner_html("#thread").split()) == "".join(live)
+
+    while count := button(page, "Remove").count():
+        button(page, "Remove").first.click()
+        expect(button(page, "Remove")).not_to_have_count(count)
+    assert "Bartholomew" not in Diary.objects.get().latest.body
+
+
+def test_an_update_shows_its_difference_and_can_be_undone(page, model):
+    send(page, "It rained.")
+    answered(page, "Saved:")
+    model.script(call("update_diary", append="I went swimming."), say("Added."))
+    send(page, "Add that I went swimming.")
+    answered(page, "Added.")
+    expect(page.locator("ins")).to_contain_text("I went swimming.")
+    button(page, "Undo").click()
+    answered(page, "This change was undone.")
+    assert Diary.objects.get().latest.body == "It rained."
+
+
+def test_only_a_plain_enter_sends(page, model):
+    page.fill("#message", "雨")
+    for composing in ({"isComposing": True}, {"keyCode": 229}):
+        page.dispatch_event("#message", "keydown", {"key": "Enter", **composing})
+    page.press("#message", "Shift+Enter")
+    page.keyboard.type("day")
+    page.press("#message", "Enter")
+    answered(page, "Saved:")
+    assert Turn.objects.get().text == "雨\nday"
+
+
+def test_on_a_phone_enter_is_a_new_line_and_nothing_overflows(visit, owner, model):
+    page = visit(owner, viewport=PHONE, has_touch=True, is_mobile=True, color_scheme="dark")
+    send(page, "x" * 300)
+    expect(page.locator("#message")).to_have_value("x" * 300 + "\n")
+    button(page, "Send").tap()
+    answered(page, "Saved:")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert serious_findings(page) == []
+
+
+@pytest.mark.parametrize("name", ["Send", "Write my diary", "Save my words as they are"])
+def test_a_double_click_acts_once(page, model, name):
+    page.fill("#message", "It rained.")
+    button(page, name).dblclick(delay=60)
+    answered(page, "Open the entry")
+    assert (Chat.objects.count(), Turn.objects.get().state, Diary.objects.count()) == (1, "done", 1)
+
+
+def test_write_my_diary_needs_words_and_then_sends_its_own_label(page, model):
+    button(page, "Write my diary").click()
+    expect(page.get_by_role("alert")).to_contain_text("few words")
+    model.script(say("And then?"))
+    send(page, "It rained.")
+    answered(page, "And then?")
+    button(page, "Write my diary").click()
+    answered(page, "Saved:")
+    assert Turn.objects.values_list("text", "mode").latest("pk") == ("Write my diary", "write")
+
+
+def test_stop_drops_the_request_and_retry_finishes_the_same_turn(page, model, hold):
+    model.script(say("Let me think about that for a while.", hold=hold, hold_after=2))
+    send(page, "It rained.")
+    expect(page.locator("#live")).to_contain_text("Let me")
+    button(page, "Stop").click()
+    answered(page, "You stopped")
+    assert model.disconnected.wait(10)
+    button(page, "Retry").click()
+    answered(page, "Saved:")
+    assert (Turn.objects.count(), Diary.objects.count()) == (1, 1)
+
+
+def test_after_a_failure_the_words_can_be_saved_as_they_are(page, model):
+    model.script(fail(401, "Incorrect API key"))
+    send(page, "It rained.")
+    answered(page, "OPENAI_API_KEY")
+    assert serious_findings(page) == []
+    button(page, "Save my words as they are").click()
+    answered(page, "Open the entry")
+    expect(button(page, "Retry")).to_have_count(0)
+    assert (Diary.objects.get().latest.body, Diary.objects.get().generated) == ("It rained.", False)
+
+
+def test_unsent_text_outlasts_a_limit_a_lost_network_an_expired_sign_in_and_a_reload(page, model, settings):
+    def refused(cause):
+        page.press("#message", "Enter")
+        expect(page.locator("#problem")).to_contain_text(cause)
+        expect(page.locator("#message")).to_have_value("Second.")
+
+    settings.DIARY_TURNS_PER_MINUTE = 1
+    send(page, "First.")
+    answered(page, "Saved:")
+    page.fill("#message", "Second.")
+    refused("a minute")
+    page.context.set_offline(True)
+    refused("could not be reached")
+    page.context.set_offline(False)
+    cookies = page.context.cookies()
+    page.context.clear_cookies()
+    refused("Sign in again")
+    page.context.add_cookies(cookies)
+    page.reload()
+    expect(page.locator("#message")).to_have_value("Second.")
+
+
+@pytest.mark.parametrize("recover", [lambda page: page.press("#message", "Enter"), lambda page: page.reload()])
+def test_a_message_whose_answer_was_lost_is_not_sent_twice(page, model, recover):
+    page.route("**/messages", lambda route: (route.fetch(), route.abort()), times=1)
+    send(page, "It rained.")
+    expect(page.locator("#problem")).to_be_visible()
+    recover(page)
+    answered(page, "Saved:")
+    expect(page.locator("#message")).to_have_value("")
+    assert (Turn.objects.count(), Diary.objects.count()) == (1, 1)
+
+
+def test_a_turn_is_shown_live_again_after_a_reload_and_a_lost_connection(page, model, hold):
+    model.script(say("What kind of rain was it?", hold=hold, hold_after=2))
+    send(page, "It rained.")
+    expect(page.locator("[data-text]")).to_have_text("What kind of")
+    page.add_init_script(CUTTABLE)
+    page.reload()
+    expect(page.locator("[data-text]")).to_have_text("What kind of")
+    send(page, "Hello?")
+    expect(page.locator("#problem")).to_contain_text("still answering")
+    page.context.set_offline(True)
+    page.evaluate("cut()")
+    expect(page.locator("#live")).to_contain_text("connection was lost")
+    page.context.set_offline(False)
+    expect(page.locator("#live")).not_to_contain_text("connection was lost")
+    expect(page.locator("[data-text]")).to_have_text("What kind of")
+    hold.set()
+    answered(page, "What kind of rain was it?")
+    expect(page.locator("#message")).to_have_value("Hello?")
+    assert len(model.requests) == 1
+
+
+def test_a_tool_waits_for_the_writers_consent(page, model, owner, monkeypatch):
+    monkeypatch.setattr("diary.llm.endpoint.Endpoint.is_local", False)
+    entry(owner, "Lunch with Mina.")
+    model.script(call("search_diaries", query="Mina"), say("In March."))
+    send(page, "When did I see Mina?")
+    answered(page, "past entries would be sent")
+    assert len(model.requests) == 1
+    button(page, "Allow").click()
+    answered(page, "In March.")
+    assert "Lunch with Mina" in model.requests[1]["messages"][-1]["content"]
+
+
+def test_a_download_shows_progress_and_the_fallback_notice_stays(page, model, hold, monkeypatch):
+    async def connect(report):
+        report({"stage": "fallback", "message": "Only English."})
+        report({"stage": "download", "message": "Downloading.", "done": 1, "total": 4})
+        return chosen_model.configured()
+
+    monkeypatch.setattr(chosen_model, "connect", connect)
+    model.script(say("Hello.", hold=hold))
+    send(page, "Hi")
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.25")
+    hold.set()
+    answered(page, "Hello.")
+    expect(page.get_by_text("Only English.")).to_be_visible()
+
+
+def test_photos_arrive_by_picker_paste_and_drop(page, model):
+    data = picture().read()
+    page.set_input_files("[data-photo-input]", {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"text"})
+    expect(page.locator("#problem")).to_contain_text("notes.jpg")
+    page.set_input_files("[data-photo-input]", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": data})
+    page.locator("#message").evaluate(
+        """(box, bytes) => {
+          const files = new DataTransfer();
+          files.items.add(new File([new Uint8Array(bytes)], "b.jpg"));
+          box.dispatchEvent(new ClipboardEvent("paste", { clipboardData: files, bubbles: true }));
+          box.dispatchEvent(new DragEvent("drop", { dataTransfer: files, bubbles: true }));
+        }""",
+        list(data),
+    )
+    send(page, "Three herons.")
+    answered(page, "Saved:")
+    assert len(Diary.objects.get().latest.photo_ids) == 3
+    expect(page.locator("#composer img")).to_have_count(0)
+
+
+def test_dictation_fills_the_box_and_a_failed_one_can_be_tried_again(page, model):
+    page.evaluate(f"() => {{{MICROPHONE}}}")
+    model.transcript = fail(401)
+    button(page, "Dictate").click()
+    expect(page.get_by_text("Listening")).to_be_visible()
+    page.wait_for_timeout(500)  # The recording's length.
+    button(page, "Dictate").click()
+    expect(page.locator("#problem")).to_contain_text("API key")
+    model.transcript = "I walked."
+    button(page, "Transcribe again").click()
+    expect(page.locator("#message")).to_have_value("I walked.")
+    assert not Turn.objects.exists()
+
+
+def test_deleting_a_chat_and_signing_out_with_unsent_text_ask_first(page, model):
+    send(page, "It rained.")
+    answered(page, "Saved:")
+    page.goto("/chats/")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Delete").click()  # With no listener, the question is dismissed.
+    assert Chat.objects.exists()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No chats yet")).to_be_visible()
+
+    page.goto("/")
+    page.fill("#message", "A secret.")
+    button(page, "More").click()
+    with page.expect_navigation():
+        button(page, "Sign out").click()
+    assert page.evaluate("localStorage.length") == 0

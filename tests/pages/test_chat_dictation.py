@@ -1,0 +1,35 @@
+import pytest
+from django.core.cache import cache
+
+from diary.views.api import dictation
+
+
+def dictate(api, audio=b"sound", name="my day.webm"):
+    return api.post("/dictation", files={"file": (name, audio)})
+
+
+def test_a_recording_comes_back_as_text(api, model):
+    assert 'event: text\ndata: {"delta":"I walked by the river."}' in dictate(api).text
+    assert model.uploads[0]["file"] == ("speech.webm", b"sound")
+
+
+def test_an_endpoint_without_transcription_says_so(api, model):
+    model.transcript = None
+    assert "cannot transcribe" in dictate(api).text
+
+
+@pytest.mark.parametrize(
+    ("audio", "name", "cause"),
+    [(b"", "a.webm", "empty"), (b"x" * 11, "a.webm", "limit"), (b"x", "a.pdf", "formats")],
+)
+def test_a_bad_recording_is_refused_before_it_is_sent_on(api, model, monkeypatch, audio, name, cause):
+    monkeypatch.setattr(dictation, "RECORDING_BYTES", 10)
+    response = dictate(api, audio, name)
+    assert (response.status_code, model.log) == (422, [])
+    assert cause in response.json()["detail"]
+
+
+def test_recordings_a_minute_are_limited(api, model, settings):
+    cache.clear()
+    settings.DIARY_TURNS_PER_MINUTE = 2
+    assert [dictate(api).status_code for _ in range(3)] == [200, 200, 429]
