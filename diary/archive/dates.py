@@ -1,0 +1,127 @@
+"""Dates as diaries write them. A stated date never shifts."""
+
+import datetime as dt
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from diary.archive.records import Unreadable
+
+ORDERS = ("dmy", "mdy", "ymd")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|[月火水木金土日]曜日?)"
+_GAP = r"(?:[-/._]|[,.]?[ ])"
+_STAMP = re.compile(
+    rf"""(?:\b{_WEEKDAY},?\ )?(?<!\d)
+    (?: (\d{{4}})(?:\ ?年\ ?|[-/._\ ])(\d\d?|{_MONTH})(?:\ ?月\ ?|[-/._\ ])(\d\d?)(?!\d)日?
+      | (\d\d?)(?:st|nd|rd|th)?{_GAP}({_MONTH}){_GAP}(\d{{4}})(?!\d)
+      | \b({_MONTH}){_GAP}(\d\d?)(?:st|nd|rd|th)?{_GAP}(\d{{4}})(?!\d)
+      | (\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d)(?!\d)
+      | ((?:19|20)\d\d)([01]\d)([0-3]\d)(?=\D|$|\d{{4}}(?:\d\d)?(?!\d))
+    )
+    (?:,?\ ?(?:\((?:{_WEEKDAY}|[月火水木金土日])\)|{_WEEKDAY}))?
+    (?: (?:T|,?\ {{0,3}}(?:at\ |-\ )?)(?P<before>午前|午後)?\ ?
+        (?P<hour>\d\d?)[:時](?P<minute>\d\d?)分?(?::?(?P<second>\d\d)秒?(?:\.\d+)?)?
+        (?:\ ?(?P<after>[ap])\.?m\b\.?)?
+        (?:\ ?(?P<offset>Z\b|UTC\b|GMT\b|[-+]\d\d(?::?\d\d)?))?
+    )?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A date, perhaps with a time, found in a text."""
+
+    match: re.Match[str]
+
+    @property
+    def timed(self) -> bool:
+        return self.match["hour"] is not None
+
+    def readings(self) -> dict[str, dt.date]:
+        """The date under each order of day, month and year in which it is one."""
+        parts = [part for part in self.match.groups()[:15] if part]
+        numbers = [int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1 for part in parts]
+        fixed = "ymd" if self.match[1] or self.match[13] else "dmy" if self.match[4] else "mdy" if self.match[7] else ""
+        found = {}
+        for order in ORDERS:
+            value = dict(zip(fixed or order, numbers, strict=True))
+            if len(parts[(fixed or order).index("y")]) == 2:
+                value["y"] += 1900 if value["y"] > 68 else 2000
+            with suppress(ValueError):
+                if value["y"] > 999:
+                    found[order] = dt.date(value["y"], value["m"], value["d"])
+        return found
+
+    def resolve(self, order: str | None = None) -> tuple[dt.date, dt.datetime | None]:
+        """The day, and the time if there is one. `order` settles a date that can be read in two ways."""
+        readings = self.readings()
+        if not readings:
+            raise not_a_date(self.match[0])
+        if order not in readings and len(set(readings.values())) > 1:
+            if "." not in self.match[0][:8] or "dmy" not in readings:  # nobody writes month.day.year
+                message = _("The date %(date)s can be read in more than one way. Choose the order of day and month.")
+                raise Unreadable(message % {"date": self.match[0]})
+            order = "dmy"
+        day = readings.get(order or "") or next(iter(readings.values()))
+        return day, self._time(day) if self.timed else None
+
+    def _time(self, day: dt.date) -> dt.datetime:
+        hour, minute, second = (int(self.match[name] or 0) for name in ("hour", "minute", "second"))
+        if half := self.match["before"] or self.match["after"]:
+            hour = hour % 12 + (12 if half.lower() in ("p", "午後") else 0)
+        zone = None
+        if offset := self.match["offset"]:
+            digits = re.sub(r"\D", "", offset).ljust(4, "0")
+            shift = dt.timedelta(hours=int(digits[:2]) % 24, minutes=int(digits[2:]) % 60)
+            zone = dt.timezone(-shift if offset[0] == "-" else shift)
+        # 25:30, as a late night is written in Japanese, is a time of the stated day.
+        return dt.datetime.combine(day, dt.time(), zone) + dt.timedelta(hours=hour, minutes=minute, seconds=second)
+
+
+def at_start(text: str) -> Stamp | None:
+    match = _STAMP.match(text)
+    return Stamp(match) if match else None
+
+
+def within(text: str) -> Stamp | None:
+    return next((stamp for stamp in map(Stamp, _STAMP.finditer(text)) if stamp.readings()), None)
+
+
+def parse(text: str, order: str | None = None) -> tuple[dt.date, dt.datetime | None]:
+    if not text.strip():
+        raise undated()
+    stamp = at_start(" ".join(unicodedata.normalize("NFKC", text).split()))
+    if not stamp:
+        raise not_a_date(text)
+    return stamp.resolve(order)
+
+
+def only_order(stamps: list[set[str]]) -> str | None:
+    """The one order that fits all of a source's dates, given the orders that fit each."""
+    fitting = set(ORDERS).intersection(*filter(None, stamps))
+    return fitting.pop() if len(fitting) == 1 else None
+
+
+def zone_named(name: object) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def undated() -> Unreadable:
+    return Unreadable(_("The entry has no date."))
+
+
+def not_a_date(text: str) -> Unreadable:
+    return Unreadable(_("%(text)s is not a date.") % {"text": repr(text[:40])})

@@ -1,0 +1,58 @@
+"""Our own export."""
+
+import posixpath
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from diary.archive import schema
+from diary.archive.records import Note, Picture, Record, Unreadable
+from diary.archive.source import Source
+
+
+@dataclass
+class Chat:
+    exported: schema.Chat
+    pictures: list[Picture]
+    left_out: list[Note]
+
+
+def check_version(fields: dict[str, Any]) -> None:
+    if fields.get("version") != schema.VERSION:
+        raise Unreadable(_("This export is in a newer format. Upgrade DiaryAI to import it."))
+
+
+def record(name: str, value: Any, source: Source, file: str) -> Record:
+    entry = schema.Entry.model_validate(value)
+    latest = entry.revisions[-1]
+    result = Record(entry.file or name, latest.date, title=latest.title, serial=entry.id, exported=entry)
+    photos = [photo for revision in entry.revisions for photo in revision.photo_ids]
+    result.pictures = _pictures(photos, source, file, result)
+    copy = posixpath.join(posixpath.dirname(file), entry.file)
+    if copy in source.files:
+        source.used.add(copy)
+        if source.crc32(copy) != entry.file_crc32:
+            result.leave_out(_("The Markdown file was changed after the export. The entry comes from diaryai.json."))
+    return result
+
+
+def chat(name: str, value: Any, source: Source, file: str) -> Chat:
+    exported = schema.Chat.model_validate(value)
+    notes = Record(name, exported.day)
+    pictures = _pictures([photo for turn in exported.turns for photo in turn.photo_ids], source, file, notes)
+    return Chat(exported, pictures, notes.left_out)
+
+
+def photo_id(picture: Picture) -> str:
+    return posixpath.basename(picture.name).removesuffix(".jpg")
+
+
+def _pictures(ids: list[str], source: Source, file: str, record: Record) -> list[Picture]:
+    pictures = []
+    for photo in dict.fromkeys(ids):
+        if picture := source.picture(file, f"photos/{photo}.jpg"):
+            pictures.append(picture)
+        else:
+            record.missing(f"{photo}.jpg")
+    return pictures

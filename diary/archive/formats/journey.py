@@ -1,0 +1,42 @@
+"""Journey: one JSON file an entry, with its photos beside it."""
+
+import datetime as dt
+from typing import Any
+
+from django.utils import timezone
+
+from diary.archive import dates, html, text
+from diary.archive.records import Record, fingerprint
+from diary.archive.source import Source
+
+_NOT_PHOTOS = (".mp4", ".mov", ".3gp", ".mp3", ".m4a", ".aac", ".pdf", ".sticker")
+
+
+def record(name: str, entry: dict[str, Any], source: Source, file: str) -> Record:
+    if entry["date_journal"] in (None, ""):
+        raise dates.undated()
+    zone = dates.zone_named(entry.get("timezone"))
+    time = dt.datetime.fromtimestamp(0, dt.UTC) + dt.timedelta(milliseconds=float(entry["date_journal"]))
+    time = time.astimezone(zone or timezone.get_current_timezone())
+    written = text.clean(entry.get("text"))
+    result = Record(name, time.date(), time, zone.key if zone else "", tags=text.tag_list(entry.get("tags")))
+    result.serial = text.clean(entry.get("id"))
+    result.place = "" if result.serial else str(time.timestamp())
+    result.content = fingerprint(time.timestamp(), written)
+    weather = entry.get("weather")
+    result.no_field_for(
+        star=entry.get("favourite"),
+        place=entry.get("address") or (isinstance(weather, dict) and weather.get("description")),
+    )
+
+    pieces = [html.to_markdown(written, result, blank_lines=False) if entry.get("type") == "html" else written]
+    for photo in filter(None, text.tag_list(entry.get("photos"))):
+        picture = source.picture(file, photo)
+        if photo.lower().endswith(_NOT_PHOTOS):
+            result.not_a_photo(photo)
+            picture = None
+        elif not picture:
+            result.missing(photo)
+        pieces.append(result.show(picture) if picture else f"[{photo}]")
+    result.body = "\n\n".join(pieces)
+    return result

@@ -1,0 +1,90 @@
+"""Movable Type text, as Hatena Blog and most Japanese blog services export it."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from diary.archive import dates, html, text
+from diary.archive.records import Note, Record, attempt, fingerprint
+from diary.archive.source import Source
+
+_KEY = re.compile(r"([A-Z][A-Z0-9_ ]*+):(.*)")
+_FIRST_KEYS = {"AUTHOR", "TITLE", "DATE", "BASENAME", "STATUS", "CATEGORY", "PRIMARY CATEGORY", "CONVERT BREAKS"}
+_BODIES = ("BODY", "EXTENDED BODY", "EXTENDED BODY PRIVATE")
+_SECTIONS = {f"{name}:" for name in (*_BODIES, "EXCERPT", "KEYWORDS", "COMMENT", "PING")}
+_SECTION_END, _ENTRY_END = "-----", "--------"
+
+Sections = list[tuple[str, text.Lines]]
+
+
+def recognises(head: str) -> bool:
+    return bool(re.search(r"(?m)^(?:DATE|TITLE):", head) and re.search(r"(?m)^-----[ \t]*\n+BODY:", head))
+
+
+def read(source: Source, file: str) -> Iterator[Record | Note]:
+    for number, sections in _entries(source.lines(file)):
+        yield attempt(f"{file}:{number}", _record, sections, source.options.date_order or "mdy")
+
+
+def _entries(lines: Iterator[str]) -> Iterator[tuple[int, Sections]]:
+    """A line of hyphens ends a section or an entry only if a new one starts after it. Otherwise it is text."""
+    start, sections, held = 1, [("", text.Lines())], []
+    for number, line in enumerate(lines, 1):
+        bare = line.strip()
+        if bare in (_SECTION_END, _ENTRY_END) or (held and not bare):
+            held.append(line)
+            continue
+        if held:
+            rules = [rule.strip() for rule in held if rule.strip()]
+            key = _KEY.match(line)
+            closed = rules[-2:] == [_SECTION_END, _ENTRY_END]
+            if rules[-1] == _ENTRY_END and key and (closed or key[1] in _FIRST_KEYS):
+                _keep(sections, held, 1 + closed)
+                if len(sections) > 1 or sections[0][1].size:
+                    yield start, sections
+                start, sections, held = number, [("", text.Lines())], []
+            elif rules[-1] == _SECTION_END and bare in _SECTIONS:
+                _keep(sections, held, 1)
+                sections.append((bare[:-1], text.Lines()))
+                held = []
+                continue
+            else:
+                _keep(sections, held, 0)
+                held = []
+        sections[-1][1].add(line)
+    _keep(sections, held, 2)
+    yield start, sections
+
+
+def _keep(sections: Sections, held: list[str], rules: int) -> None:
+    """Give the held lines back to the section, but for the last `rules` lines of hyphens."""
+    while held and rules:
+        rules -= bool(held.pop().strip())
+    for line in held:
+        sections[-1][1].add(line)
+
+
+def _record(name: str, sections: Sections, order: str) -> Record:
+    headers = [(key[1], key[2].strip()) for key in map(_KEY.match, sections[0][1].text().split("\n")) if key]
+    header = dict(headers)
+    parts = [(kind, lines.text()) for kind, lines in sections[1:] if lines.text().strip()]
+    kinds = {kind for kind, _part in parts}
+    written = "\n\n".join(part for kind, part in parts if kind in _BODIES)
+
+    day, time = dates.parse(header.get("DATE", ""), order)
+    result = Record(name, day, time, title=html.to_text(header.get("TITLE", "")))
+    result.place = f"mt {time or day} {result.title}"
+    result.content = fingerprint(time or day, result.title, written)
+    result.public = header.get("STATUS", "").lower() == "publish" and "EXTENDED BODY PRIVATE" not in kinds
+    result.tags = [value for key, value in headers if key in ("PRIMARY CATEGORY", "CATEGORY")]
+    result.tags += next(csv.reader([header.get("TAGS", "")[:10_000]], skipinitialspace=True), [])
+    if header.get("CONVERT BREAKS", "").startswith("markdown"):
+        result.body = text.outside_code(written, lambda prose: html.tags_to_markdown(prose, result))
+    else:
+        result.body = html.to_markdown(written, result)
+    result.no_field_for(comments=kinds & {"COMMENT", "PING"})
+    if kinds & {"EXCERPT", "KEYWORDS"}:
+        result.leave_out(_("Excerpts and keywords are not kept."))
+    return result

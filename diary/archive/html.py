@@ -1,0 +1,148 @@
+"""HTML to Markdown: whole bodies from blogs, and the odd tag inside a Markdown file."""
+
+import base64
+import html
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+
+from diary.archive.records import Picture, Record, fingerprint
+from diary.archive.text import clean
+
+_BLOCKS = "p|div|h[1-6]|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|th|blockquote|figure|figcaption|pre|hr"
+_INLINE = "a|b|strong|i|em|u|s|del|ins|span|font|center|small|big|sub|sup|mark|kbd|code|cite|details|iframe|ruby"
+_ELEMENT = re.compile(rf"<(/?)({_BLOCKS}|{_INLINE}|br|img)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
+_PRE = re.compile(r"(<pre\b.*?(?:</pre>|\Z))", re.DOTALL | re.IGNORECASE)
+_AROUND_BLOCK = re.compile(rf"(?:(?<!\s)\s++)?(</?(?:{_BLOCKS})\b[^<>]*+>)\s*+", re.IGNORECASE)
+_MARKUP = re.compile(r"[*`]|(?<!\w)_|_(?!\w)|\\(?=[!-/:-@\[-`{-~])|\](?=\()")
+_LINE_MARKUP = re.compile(r"^( ?\d{1,9}(?=\. )| ?(?=#{1,6} |>|[-+] |-{3,}$))", re.MULTILINE)
+
+
+class _Converter(MarkdownConverter):
+    def __init__(self, image: Callable[[str, str], str], in_markdown: bool) -> None:
+        super().__init__(heading_style="atx", bullets="-", table_infer_header=True, code_language_callback=_language)
+        self.image = image
+        self.in_markdown = in_markdown
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        if self.in_markdown:
+            return text
+        text = _LINE_MARKUP.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", text))
+        return text.replace("|", "\\|") if parent_tags & {"td", "th"} else text
+
+    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        href = str(el.get("href") or "")
+        # Hatena links common words to its dictionary, and a link around a picture leads to a larger copy.
+        if "keyword" in el.get_attribute_list("class") or (el.find("img") and not el.get_text().strip()):
+            return text
+        el["href"] = _address(href)
+        return super().convert_a(el, text, parent_tags)  # type: ignore[misc]
+
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return self.image(str(el.get("src") or ""), _label(el.get("alt"))) if el.get("src") else ""
+
+    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return (" " if "_inline" in parent_tags else "\ufdd2") + text
+
+    def convert_iframe(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        address = str(el.get("src") or "")
+        if "embed-card" in el.get_attribute_list("class"):
+            address = parse_qs(urlsplit(address).query).get("url", [address])[0]
+        return f"[{_label(el.get('title') or address)}]({_address(address)})\ufdd2" if address else text
+
+    convert_video = convert_audio = convert_embed = convert_iframe
+
+    def convert_source(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return self.convert_iframe(el, text, parent_tags)
+
+    def convert_rt(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"（{text}）"
+
+    def convert_rp(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return ""
+
+    def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
+        text = super().process_tag(node, parent_tags)  # type: ignore[misc]
+        # Each <br> is one line break, whatever newline follows it in the source.
+        return text if node.name in ("br", "iframe") else re.sub(" ?\ufdd2 ?\n?", "\n", text)
+
+
+def _language(pre: Tag) -> str:
+    return re.sub(r"[^\w+#-]", "", str(pre.get("data-lang") or ""))
+
+
+def _address(url: str) -> str:
+    return re.sub(r"[\s()<>]", lambda character: quote(character[0]), url.strip())
+
+
+def _label(text: object) -> str:
+    return " ".join(re.sub(r"[\[\]]", "", str(text or "")).split())
+
+
+def _linked(record: Record) -> Callable[[str, str], str]:
+    def image(address: str, alt: str) -> str:
+        if address.startswith("data:image/") and ";base64," in address[:40]:
+            data = address.partition(",")[2]
+            return record.show(Picture("data:", fingerprint(data), lambda: io.BytesIO(base64.b64decode(data)), alt))
+        return f"![{alt}]({_address(address)})"
+
+    return image
+
+
+def to_markdown(source: str, record: Record, *, blank_lines: bool = True) -> str:
+    """Convert a body. With `blank_lines` they part paragraphs, as they do in blogs that write no <p>."""
+    if blank_lines:
+        pieces = _PRE.split(source)
+        pieces[::2] = [re.sub(r"\n[ \t]*+\n\s*+", "<br><br>", _AROUND_BLOCK.sub(r"\1", p).strip()) for p in pieces[::2]]
+        source = "".join(pieces)
+    markdown = _convert(source, _Converter(_linked(record), in_markdown=False))
+    pieces = re.split(r"(?ms)(^```.*?(?:^```$|\Z))", markdown)
+    pieces[::2] = [re.sub(r"\n(?:[ \xa0]*+\n){2,}", "\n\n", piece) for piece in pieces[::2]]
+    return "".join(pieces).strip("\n ")
+
+
+def tags_to_markdown(prose: str, record: Record) -> str:
+    """Convert the HTML elements in a Markdown text. `List<String>`, and a tag that never closes, stay as typed."""
+    spans: list[tuple[int, int]] = []
+    unclosed: dict[str, list[int]] = {}
+    for tag in _ELEMENT.finditer(prose):
+        name, start = tag[2].lower(), tag.start()
+        if name not in ("br", "img", "hr"):
+            if not tag[1]:
+                unclosed.setdefault(name, []).append(start)
+            if not tag[1] or not unclosed.get(name):
+                continue
+            start = unclosed[name].pop()
+        while spans and spans[-1][1] > start:
+            start = min(start, spans.pop()[0])
+        spans.append((start, tag.end()))
+    pieces, done = [], 0
+    for start, end in spans:
+        element = re.sub(r"\n[ \t]*+\n\s*+", "<br><br>", prose[start:end]).replace("\ufdd2", "\ufdd4")
+        if element.lower().startswith("<br"):
+            line = prose[prose.rfind("\n", max(0, start - 2000), start) + 1 : start]
+            markdown = " " if line.startswith("|") else "" if prose[end : end + 1] == "\n" else "\n"
+        else:
+            markdown = _convert(element, _Converter(_linked(record), in_markdown=True)).replace("\ufdd4", "\ufdd2")
+        pieces += [prose[done:start], markdown]
+        done = end
+    return "".join([*pieces, prose[done:]])
+
+
+def to_text(source: str) -> str:
+    """A title that may hold tags and entities."""
+    return " ".join(clean(html.unescape(_ELEMENT.sub("", source))).split())
+
+
+def _convert(source: str, converter: _Converter) -> str:
+    # The wrapper keeps BeautifulSoup from warning about a body that looks like a file name or an address.
+    soup = BeautifulSoup(f"<body>{source}</body>", "html.parser")
+    try:
+        return converter.convert_soup(soup)
+    except RecursionError:  # hundreds of tags that were never closed
+        return soup.get_text("\n")

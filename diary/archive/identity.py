@@ -1,0 +1,79 @@
+"""Which records an earlier import has already brought.
+
+An `import_key` is `place-content-number`. The content is a hash of the text as it was at its source, so no edit here
+changes it. The number tells identical entries apart. The place finds an entry that has been edited at its source.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from diary.archive.records import Record, fingerprint
+from diary.models import Diary, Revision, Writer
+
+_ALIKE = 0.6
+
+
+class Known:
+    """A writer's entries as they were when an import began, the trash included."""
+
+    def __init__(self, writer: Writer) -> None:
+        self.by_uid: dict[str, int] = {}
+        self.by_content: dict[str, int] = {}
+        self.by_place: dict[str, list[int]] = {}
+        self.met: set[int] = set()
+        self.counts: Counter[str] = Counter()
+        for pk, uid, key in Diary.objects.filter(author=writer).values_list("pk", "uid", "import_key").iterator():
+            self.by_uid[uid] = pk
+            if key:
+                place, _dash, content = key.partition("-")
+                self.by_content[content] = pk
+                self.by_place.setdefault(place, []).append(pk)
+
+    def key_for(self, record: Record) -> str | None:
+        """The record's key, or None if this source has already given the same entry under the same id."""
+        place = fingerprint(record.place or record.serial)
+        if record.exported:
+            key = record.exported.import_key or f"{place}-{record.serial}-0"
+            content = key.partition("-")[2]
+        else:
+            content = fingerprint(record.serial, record.content)
+            key = f"{place}-{content}-{self.counts[content] + 1 if record.place else 0}"
+        self.counts[content] += 1
+        return None if record.serial and self.counts[content] > 1 else key
+
+    def same(self, record: Record, key: str) -> int | None:
+        """The entry that is this very record."""
+        content = key.partition("-")[2]
+        found = self.by_content.get(content) or self.by_uid.get(record.serial)
+        if record.exported and not found:  # it began here, and comes back by way of another account
+            found = self.by_uid.get(content.removesuffix("-0"))
+        if found:
+            self.met.add(found)
+        return found
+
+    def may_be_edited(self, key: str) -> bool:
+        return any(self._in_place(key))
+
+    def earlier_version(self, record: Record, key: str) -> int | None:
+        """The entry of which this record is an edit. Ask last, when every unchanged record has met its entry."""
+        for pk in self._in_place(key):
+            if key.endswith("-0") or _alike(record, Revision.objects.only("body").get(diary=pk, number=1)):
+                self.met.add(pk)
+                return pk
+        return None
+
+    def _in_place(self, key: str) -> Iterator[int]:
+        return (pk for pk in self.by_place.get(key.partition("-")[0], ()) if pk not in self.met)
+
+
+def _alike(record: Record, imported: Revision) -> bool:
+    """Two diaries can both hold a 2024-01-01.md, so a shared place needs shared words too."""
+    body = record.exported.revisions[0].body if record.exported else record.body
+    new, old = _triples(body), _triples(imported.body)
+    return len(new & old) >= _ALIKE * len(new | old) or (len(old) > 10 and len(new & old) >= 0.95 * len(old))
+
+
+def _triples(body: str) -> set[str]:
+    letters = re.sub(r"/photos/\w+\.jpg|\W", "", body[:100_000]) or body
+    return {letters[start : start + 3] for start in range(max(1, len(letters) - 2))}

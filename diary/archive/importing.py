@@ -1,0 +1,99 @@
+"""Bring a source's entries into a writer's diary, a batch at a time. Stopping at any moment loses nothing."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary.archive import chats
+from diary.archive.formats import diaryai
+from diary.archive.identity import Known
+from diary.archive.reading import Reading
+from diary.archive.records import Note, Options, Record
+from diary.archive.report import Report
+from diary.archive.saving import Saver
+from diary.models import Diary, Writer
+
+_TELL_EVERY = 200
+
+
+def run(
+    writer: Writer,
+    path: Path,
+    options: Options | None = None,
+    *,
+    submit: bool = False,
+    preview: bool = False,
+    progress: Callable[[int], None] = lambda entries_read: None,
+) -> Report:
+    """Raises `Unreadable` if the source as a whole is refused. A `preview` writes nothing."""
+    report = Report()
+    reading = Reading(path, options or Options())
+    importer = _Importer(Known(writer), Saver(writer, report, submit=submit, preview=preview), report)
+    with timezone.override(writer.zone):
+        for item in reading.items(before_closing=importer.settle):
+            if isinstance(item, Note):
+                report.note(item)
+            elif isinstance(item, diaryai.Chat):
+                importer.settle()
+                chats.save(item, importer.saver)
+            else:
+                importer.take(item)
+                # Photos are slow enough to be worth a word each.
+                if item.pictures or reading.formats.total() % _TELL_EVERY == 0:
+                    progress(reading.formats.total())
+    report.formats = [name for name, _count in reading.formats.most_common()]
+    report.encodings = sorted(reading.encodings)
+    report.complete = reading.complete
+    return report
+
+
+class _Importer:
+    def __init__(self, known: Known, saver: Saver, report: Report) -> None:
+        self.known, self.saver, self.report = known, saver, report
+        self.doubtful: list[tuple[Record, str]] = []
+        self.exported_again: dict[int, Record] = {}
+
+    def take(self, record: Record) -> None:
+        key = self.known.key_for(record)
+        if not key:
+            self.report.already += 1
+        elif pk := self.known.same(record, key):
+            self._already(record, pk)
+            if record.exported:
+                self.exported_again[pk] = record
+                if len(self.exported_again) >= _TELL_EVERY:
+                    self._compare_exported()
+        elif self.known.may_be_edited(key):
+            self.doubtful.append((record, key))
+        else:
+            self.saver.add(record, key)
+
+    def settle(self) -> None:
+        """Decide and save all that is waiting, while its photos can still be opened."""
+        for record, key in self.doubtful:
+            if pk := self.known.earlier_version(record, key):
+                self._already(record, pk)
+                self._changed(record)
+            else:
+                self.saver.add(record, key)
+        self.doubtful.clear()
+        self._compare_exported()
+        self.saver.flush()
+
+    def _already(self, record: Record, pk: int) -> None:
+        self.report.already += 1
+        if record.exported:
+            self.saver.entries[record.serial] = pk
+
+    def _compare_exported(self) -> None:
+        for pk, edited in Diary.objects.filter(pk__in=self.exported_again).values_list("pk", "current__created_at"):
+            record = self.exported_again[pk]
+            if record.exported and record.exported.revisions[-1].created_at > edited:
+                self._changed(record)
+        self.exported_again.clear()
+
+    def _changed(self, record: Record) -> None:
+        reason = _("The entry was imported before, and has since changed at its source. The one here stays as it is.")
+        self.report.note(Note(reason, record.name))

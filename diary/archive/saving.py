@@ -1,0 +1,147 @@
+"""Records become entries here."""
+
+import datetime as dt
+import io
+import posixpath
+import re
+from typing import BinaryIO
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from diary.archive import dates, schema
+from diary.archive.formats import diaryai
+from diary.archive.records import PHOTO_MARK, Note, Picture, Record
+from diary.archive.report import Report
+from diary.archive.source import READ_ERRORS
+from diary.entries import images, photos, revisions, sharing, writes
+from diary.entries.content import Content
+from diary.limits import Refused
+from diary.models import Diary, Mood, Origin, Photo, Source, Visibility, Writer
+from diary.models.ids import random_id
+
+# Small enough that the site's other writes never wait long.
+_BATCH_ENTRIES = 250
+_BATCH_CHARACTERS = 2_000_000
+PHOTO_ADDRESS = re.compile(r"/photos/([a-z0-9]+)\.jpg")
+
+
+class Saver:
+    def __init__(self, writer: Writer, report: Report, *, submit: bool, preview: bool) -> None:
+        self.writer, self.report, self.submit, self.preview = writer, report, submit, preview
+        self.entries: dict[str, int] = {}  # where each entry of an export went, for its chats
+        self._photos: dict[str, str] = {}
+        self._batch: list[tuple[Record, writes.NewEntry]] = []
+        self._size = 0
+
+    def add(self, record: Record, key: str) -> None:
+        if self.preview:
+            self.report.count(record)
+            for picture in record.pictures:
+                self._store(picture, record.name)
+            return
+        entry = self._restored(record, record.exported) if record.exported else self._converted(record)
+        entry.diary.import_key = key
+        self._batch.append((record, entry))
+        # A photo weighs as much as a long text, so that an import which is stopped has little to do again.
+        self._size += sum(len(revision.body) for revision in entry.history) + 100_000 * len(record.pictures)
+        if len(self._batch) >= _BATCH_ENTRIES or self._size >= _BATCH_CHARACTERS:
+            self.flush()
+
+    def flush(self) -> None:
+        batch, self._batch, self._size = self._batch, [], 0
+        if not batch:
+            return
+        with transaction.atomic():
+            self.lock()
+            keys = [entry.diary.import_key for _record, entry in batch]
+            there = dict(Diary.objects.filter(author=self.writer, import_key__in=keys).values_list("import_key", "pk"))
+            new = [(record, entry) for record, entry in batch if entry.diary.import_key not in there]
+            # An exported entry keeps its address, unless another account on this site has it.
+            wanted = [entry.diary.uid for record, entry in new if record.exported]
+            taken = set(Diary.objects.filter(uid__in=wanted).values_list("uid", flat=True))
+            for _record, entry in new:
+                if entry.diary.uid in taken:
+                    entry.diary.uid = random_id()
+                taken.add(entry.diary.uid)
+            writes.create_many([entry for _record, entry in new])
+            for record, entry in new:
+                if self.submit and record.public:
+                    sharing.set_visibility(entry.diary, Visibility.PUBLIC, for_review=True)
+                    self.report.submitted += 1
+        self.report.already += len(batch) - len(new)
+        for record, _entry in new:
+            self.report.count(record)
+        for record, entry in batch:
+            if record.exported:
+                self.entries[record.serial] = entry.diary.pk or there[entry.diary.import_key]
+
+    def lock(self) -> None:
+        """Inside a transaction: two imports into one diary take turns, and each sees what the other has saved."""
+        Writer.objects.select_for_update(no_key=True).get(pk=self.writer.pk)
+
+    def _converted(self, record: Record) -> writes.NewEntry:
+        def place(mark: re.Match[str]) -> str:
+            picture = record.pictures[int(mark[1])]
+            photo = self._store(picture, record.name)
+            return f"![{picture.alt}](/photos/{photo}.jpg)" if photo else f"[{posixpath.basename(picture.name)}]"
+
+        body = PHOTO_MARK.sub(place, record.body)
+        mood = record.mood if record.mood in Mood.values else ""
+        # Attached as well as placed: the body may be too long, or too odd, to be rendered as Markdown.
+        shown = filter(None, (self._store(picture, record.name) for picture in record.pictures))
+        content = Content(record.title, body, record.day, record.tags, mood, list(shown)).cleaned()
+        time = record.time or dt.datetime.combine(record.day, dt.time(12))
+        diary = Diary(
+            author=self.writer,
+            source=Source.IMPORT,
+            written_at=time if time.tzinfo else time.replace(tzinfo=self.writer.zone),
+            zone=record.zone or self.writer.time_zone,
+            hidden_from_model=record.hidden,
+        )
+        return writes.NewEntry(diary, [revisions.build(content, self.writer.pk, origin=Origin.IMPORT)])
+
+    def _restored(self, record: Record, entry: schema.Entry) -> writes.NewEntry:
+        moved = self.exported_photos(record.pictures, record.name)
+        history = []
+        for old in entry.revisions:
+            # Ids are all of one length, so marks stay on their words.
+            body = PHOTO_ADDRESS.sub(lambda found: f"/photos/{moved.get(found[1], found[1])}.jpg", old.body)
+            shown = [moved[photo] for photo in old.photo_ids if photo in moved]
+            content = Content(old.title, body, old.date, old.tags, old.mood, shown).cleaned()
+            fields = {"created_at": old.created_at, "origin": old.origin, "model": old.model}
+            history.append(revisions.build(content, self.writer.pk, marks=old.marks, **fields))
+        fields = entry.model_dump(include={"written_at", "source", "trashed_at", "hidden_from_model"})
+        zone = entry.zone if dates.zone_named(entry.zone) else self.writer.time_zone
+        return writes.NewEntry(Diary(author=self.writer, uid=entry.id, zone=zone, **fields), history)
+
+    def exported_photos(self, pictures: list[Picture], name: str) -> dict[str, str]:
+        """The id here of each exported photo."""
+        moved = {}
+        for picture in pictures:
+            old = diaryai.photo_id(picture)
+            own = Photo.objects.filter(owner=self.writer, pk=old).exists()
+            if new := old if own else self._store(picture, name):
+                moved[old] = new
+        return moved
+
+    def _store(self, picture: Picture, name: str) -> str:
+        """The photo's id, or "" if it cannot be kept. A file is stored once, however many entries show it."""
+        if picture.identity not in self._photos:
+            self._photos[picture.identity] = ""
+            try:
+                if not self.preview:
+                    self._photos[picture.identity] = photos.store(self.writer, _loaded(picture)).pk
+                self.report.photos += 1
+            except Refused as refusal:
+                self.report.note(Note(str(refusal), f"{name}: {picture.name}"))
+        return self._photos[picture.identity]
+
+
+def _loaded(picture: Picture) -> BinaryIO:
+    """Read apart from storing, so that a full disk is never taken for a damaged photo."""
+    try:
+        with picture.open() as file:
+            return io.BytesIO(file.read(images.MAX_BYTES + 1))
+    except (*READ_ERRORS, ValueError):
+        raise Refused(_("The file is damaged, or cannot be opened.")) from None

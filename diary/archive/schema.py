@@ -1,0 +1,100 @@
+"""`diaryai.json`, the part of an export that holds everything. One definition serves writing and reading."""
+
+import datetime as dt
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, model_validator
+
+from diary.entries.content import storable
+from diary.models import Mode, Mood, Origin, Source, State
+
+FILE = "diaryai.json"
+FORMAT = "diaryai"
+VERSION = 1
+
+
+def _in_range(time: dt.datetime) -> dt.datetime:
+    return time.astimezone(dt.UTC)  # raises at the very ends of the calendar, as a database would
+
+
+Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,32}$")]
+Text = Annotated[str, AfterValidator(storable)]
+Short = Annotated[Text, AfterValidator(lambda text: text[:200])]
+Time = Annotated[AwareDatetime, AfterValidator(_in_range)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+RevisionRef = tuple[Id, Count]  # an entry's id, and the number of one of its revisions
+
+
+class Revision(BaseModel):
+    created_at: Time
+    origin: Origin
+    model: Short = ""
+    date: dt.date
+    title: Text
+    body: Text
+    tags: list[Text] = []
+    mood: Mood | Literal[""] = ""
+    photo_ids: list[Id] = []
+    marks: list[tuple[Count, Count]] = []
+
+    @model_validator(mode="after")
+    def _marks_lie_in_the_body(self) -> Self:
+        self.marks = [(start, end) for start, end in self.marks if start < end <= len(self.body)]
+        return self
+
+
+class Entry(BaseModel):
+    id: Id
+    written_at: Time
+    zone: Annotated[Text, Field(max_length=64)]
+    source: Source
+    visibility: str = ""  # for the record: an import makes everything private
+    trashed_at: Time | None = None
+    hidden_from_model: bool = False
+    import_key: Annotated[Text, Field(max_length=128)] | None = None
+    file: str = ""  # its Markdown copy
+    file_crc32: int = 0
+    revisions: Annotated[list[Revision], Field(min_length=1)]
+
+
+class Call(BaseModel, extra="allow"):
+    id: Text
+    name: Text
+    arguments: Text
+
+
+class Message(BaseModel, extra="allow"):
+    role: Literal["assistant", "tool", "user"]
+    content: Text
+    calls: list[Call] = []
+    call_id: Text = ""
+    wrote: list[RevisionRef] = []
+    read: list[RevisionRef] = []
+
+
+class Turn(BaseModel):
+    key: Short
+    created_at: Time
+    day: dt.date
+    mode: Mode
+    state: State
+    failure: Annotated[Text, Field(max_length=32)] = ""
+    error: Text = ""
+    model: Short = ""
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    text: Text
+    photo_ids: list[Id] = []
+    preset: dict[str, Any] = {}
+    transcript: list[Message] = []
+    created: list[Id] = []
+    revised: list[RevisionRef] = []
+    mentions: list[Id] = []
+
+
+class Chat(BaseModel):
+    id: Id | None  # None for a batch prompt, which is one turn with no chat
+    created_at: Time
+    day: dt.date
+    title: Short = ""
+    turns: list[Turn]

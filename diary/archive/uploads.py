@@ -1,0 +1,158 @@
+"""An import from the browser: the file arrives in pieces, is previewed, and is imported, each in the background."""
+
+import datetime as dt
+import errno
+import logging
+import os
+import re
+import shutil
+import threading
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from diary.archive.records import Options
+from diary.archive.source import MAX_BYTES, too_large
+from diary.limits import Conflict, Refused
+from diary.models import Upload, Writer
+from diary.site import process
+
+PIECE_BYTES = 8 * 1024 * 1024
+KEPT_FOR = dt.timedelta(days=1)
+Step = Upload.Step
+
+logger = logging.getLogger(__name__)
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def begin(writer: Writer, name: str, size: int, modified_at: dt.datetime | None) -> Upload:
+    """A writer has one upload at a time. Choosing the same file again carries on where it stopped."""
+    name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).encode(errors="replace")[-200:].decode(errors="ignore")
+    fields = {"writer": writer, "name": name.strip(". ") or "upload", "size": size, "modified_at": modified_at}
+    if size > MAX_BYTES:
+        raise too_large()
+    with transaction.atomic():
+        Writer.objects.select_for_update(no_key=True).get(pk=writer.pk)
+        if same := Upload.objects.filter(**fields, step=Step.RECEIVING).first():
+            return same
+        if (earlier := Upload.objects.filter(writer=writer).first()) and is_running(earlier):
+            raise Conflict(_("Another import is still running."))
+        if size > shutil.disk_usage(settings.DIARY_DATA_DIR).free // 2:  # the rest is for its entries and photos
+            raise _no_space()
+        Upload.objects.filter(writer=writer).delete()
+        return Upload.objects.create(**fields)
+
+
+def received(upload: Upload) -> int:
+    return upload.path.stat().st_size if upload.path.exists() else 0
+
+
+def receive(upload: Upload, offset: int, piece: bytes) -> None:
+    """A piece may come twice, as after a lost answer, but never out of turn."""
+    if upload.step != Step.RECEIVING:
+        return
+    if not 0 <= offset <= received(upload) or offset + len(piece) > upload.size:
+        raise Conflict(_("A part of the file is missing. Choose the file again."))
+    try:
+        upload.path.parent.parent.mkdir(0o700, exist_ok=True)
+        upload.path.parent.mkdir(0o700, exist_ok=True)
+        with os.fdopen(
+            os.open(upload.path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "wb"
+        ) as file:
+            file.seek(offset)
+            file.write(piece)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise _no_space() from error
+        raise
+    Upload.objects.filter(pk=upload.pk).update(touched_at=timezone.now())
+    if received(upload) == upload.size:
+        if upload.modified_at:
+            os.utime(upload.path, (upload.modified_at.timestamp(),) * 2)
+        start(upload, Step.PREVIEWING, {})
+
+
+def is_running(upload: Upload) -> bool:
+    return upload.owner is not None and process.is_alive(upload.owner)
+
+
+def start(upload: Upload, step: str, options: dict[str, Any]) -> None:
+    """Preview or import, unless someone already is. After a crash this starts over, and doubles nothing."""
+    if is_running(upload) or upload.step == Step.DONE:
+        return
+    changes = {"step": step, "owner": process.identity(), "options": options, "read": 0, "error": ""}
+    if Upload.objects.filter(pk=upload.pk, step=upload.step, owner=upload.owner).update(**changes):
+        arguments = (Upload.objects.select_related("writer").get(pk=upload.pk), translation.get_language())
+        threading.Thread(target=_work, args=arguments, name="import", daemon=True).start()
+
+
+def sweep() -> None:
+    """An upload is someone's whole diary, so one that was abandoned does not lie around."""
+    for upload in Upload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR):
+        if not is_running(upload):
+            upload.delete()
+    # Listed first, so that a folder made just now is not taken for one without a row, as a restore leaves them.
+    folders = list(Path(settings.DIARY_DATA_DIR, "uploads").glob("*"))
+    wanted = set(Upload.objects.values_list("uid", flat=True))
+    for folder in folders:
+        if folder.name not in wanted:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _work(upload: Upload, language: str) -> None:
+    row = Upload.objects.filter(pk=upload.pk)
+    with translation.override(language):
+        try:
+            outcome = _run(upload)
+        except _Cancelled:
+            outcome = {}
+        except Refused as refusal:
+            outcome = {"error": str(refusal).replace(f"{upload.path.parent}{os.sep}", "")}
+        except Exception as error:
+            logger.exception("An import failed")
+            full = getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error)
+            outcome = {"error": str(_no_space()) if full else _("Something went wrong. The server's log says where.")}
+    try:
+        row.update(owner=None, touched_at=timezone.now(), **outcome)
+    finally:
+        connection.close()
+
+
+def _run(upload: Upload) -> dict[str, Any]:
+    from diary.archive import importing
+
+    told = time.monotonic()
+
+    def progress(read: int) -> None:
+        nonlocal told
+        if time.monotonic() - told > 0.3:
+            told = time.monotonic()
+            if not Upload.objects.filter(pk=upload.pk).update(read=read):
+                raise _Cancelled
+
+    options, preview = dict(upload.options), upload.step == Step.PREVIEWING
+    submit = options.pop("submit", False)
+    report = importing.run(
+        upload.writer, upload.path, Options(**options), submit=submit, preview=preview, progress=progress
+    )
+    if not preview:
+        report.sample = []
+        shutil.rmtree(upload.path.parent, ignore_errors=True)
+    return {
+        "step": Step.READY if preview else Step.DONE,
+        "total": report.new + report.already,
+        "report": asdict(report),
+    }
+
+
+def _no_space() -> Refused:
+    return Refused(_("There is not enough free space on the disk."))

@@ -1,0 +1,65 @@
+import re
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+from django.utils.translation import gettext as _
+
+from diary.archive import importing
+from diary.archive.dates import ORDERS
+from diary.archive.records import Options
+from diary.archive.report import Report
+from diary.management.base import WriterCommand
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+class Command(WriterCommand):
+    help = "Import a diary from Day One, jrnl, Journey, Markdown files, Movable Type, WordPress or DiaryAI."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("path", metavar="PATH", type=Path, help="a file, a folder or a zip")
+        parser.add_argument("--preview", action="store_true", help="report what would be imported, and save nothing")
+        parser.add_argument("--submit", action="store_true", help="send what was public at its source to review")
+        parser.add_argument("--encoding", help="such as cp932; found by itself when left out")
+        parser.add_argument("--date-order", choices=ORDERS, help="how to read a date such as 01/02/2024")
+        parser.add_argument("--undated", action="store_true", help="give a note without a date that of its file")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        writer = self.find_writer(options)
+        report = importing.run(
+            writer,
+            options["path"].expanduser(),
+            Options(options["encoding"], options["date_order"], options["undated"]),
+            submit=options["submit"],
+            preview=options["preview"],
+            progress=self._progress,
+        )
+        if self.stderr.isatty():
+            self.stderr.write("\r\x1b[K", ending="")
+        self._print(report, options["preview"])
+        if not report.recognised:
+            raise CommandError(report.nothing_found())
+        if not report.complete:
+            raise CommandError(_("Some files could not be read to their end. The report names them."))
+
+    def _progress(self, count: int) -> None:
+        message = _("Entries read: %(count)s") % {"count": f"{count:,}"}
+        if self.stderr.isatty():
+            self.stderr.write(f"\r{message}", ending="")
+        elif count % 5000 == 0:
+            self.stderr.write(message)
+
+    def _print(self, report: Report, preview: bool) -> None:
+        for reason, names in [*report.left_out.items(), *report.failed.items()]:
+            self._line(f"{reason} ({len(names):,})")
+            for name in names:
+                self._line(f"  {name}")
+        for label, value in report.facts(preview):
+            self._line(f"{label}: {value}")
+
+    def _line(self, text: str) -> None:
+        """Names come from the source, and must not steer the terminal."""
+        self.stdout.write(_CONTROL.sub("\ufffd", text))
