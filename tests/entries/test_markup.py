@@ -14,7 +14,7 @@ PIECES = ["*", "**", "_", "~~", "`", "```", "[", "]", "(", ")", "![", "](/photos
 PIECES += ["<", ">", "<script>", '"', "&", "&lt;", "a", "雨", " ", "\n", "\r\n", "\n\n", "- ", "1. ", "> ", "# ", "|"]
 PIECES += ["\n|-|\n", "https://e.com/", "](//e.com/a.png)", "\x02", "\x0242\x03", "\0", "\ud800", "　", "\t", "[x] "]
 FACES = r"(*^_^*) (*´ω｀*) (´・ω・`) (*≧∀≦*) (*ﾉωﾉ) (*ToT*) (>_<) (*_*) （*＾ー＾*） \(^o^)/ ¯\_(ツ)_/¯"
-SIGNS = r"^_^ >_< -_- *^_^* _(:3」∠)_ <3 #散歩 >>1 List<String> 2*3*4 9~17時 a_b_c C:\Users\me AT&T"
+SIGNS = r"^_^ >_< -_- *^_^* _(:3」∠)_ <3 #散歩 >>1 List<String> 2*3*4 d*mn .:*☆*:. 9~17時 a_b_c C:\Users\me AT&T"
 bodies = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
