@@ -42,7 +42,7 @@ def dictate(request: Request, file: File[UploadedFile]) -> StreamingHttpResponse
     if (extension := PurePath(file.name or "").suffix[1:].lower()) not in FORMATS:
         raise Refused(_("A recording must be in one of these formats: %(formats)s.") % {"formats": ", ".join(FORMATS)})
     _check_rate(request.auth.writer)
-    return stream(_events(endpoint, file.read(), f"speech.{extension}", translation.get_language()))
+    return stream(_events(endpoint, file.read(), f"speech.{extension}", request.auth.writer.language))
 
 
 def _check_rate(writer: Writer) -> None:
