@@ -165,7 +165,7 @@ def _day_one_photos(source: Source, file: str) -> dict[str, dict[str, Any]]:
 
 
 def _completed(name: str, record: Record) -> Record | Note:
-    """Give the record a title that fits and a body, losing no word of either."""
+    """Give the record both a title and a body. Neither is cut to our limits."""
     if record.exported:
         return record
     title = " ".join(text.clean(record.title).split())
@@ -174,10 +174,8 @@ def _completed(name: str, record: Record) -> Record | Note:
         return Note(_("The entry is empty."), name)
     if len(body) > MAX_ENTRY_CHARS:
         raise too_long()
-    if not body or len(title) > text.TITLE_LENGTH:
-        body = f"{title}\n\n{body}".rstrip()
-    record.title = text.shorten(title, text.TITLE_LENGTH) or text.excerpt(body) or record.day.isoformat()
-    record.body = body
+    record.title = title or text.excerpt(body) or record.day.isoformat()
+    record.body = body or title
     if not 1000 <= record.day.year < dt.MAXYEAR:
         raise dates.not_a_date(str(record.day))
     record.tags = list(clean_tags(record.tags))

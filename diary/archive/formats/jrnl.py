@@ -107,5 +107,7 @@ def _record(name: str, day: dt.date, time: dt.datetime | None, title: str, body:
     when = time.replace(second=0) if time else day  # the JSON export has no seconds
     result.place = f"jrnl {when} {title}"
     result.content = fingerprint(when, f"{title} {body}")
+    if len(title) > text.TITLE_LENGTH:  # jrnl calls the first sentence the title, however long it is
+        result.title, result.body = "", f"{title}\n{body}"
     result.no_field_for(star=starred)
     return result

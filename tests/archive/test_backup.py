@@ -1,0 +1,120 @@
+"""Backup and restore, through the real commands."""
+
+import sqlite3
+import threading
+import zipfile
+from contextlib import closing
+
+import pytest
+from django.db import connection
+
+from diary.archive import backup
+from diary.entries import trash
+from tests.archive.sources import JPEG, file, zipped
+from tests.support.entries import entry, photo
+from tests.support.install import Install
+
+
+def rows(database, query):
+    with closing(sqlite3.connect(database)) as opened:
+        return [value for (value,) in opened.execute(query)]
+
+
+def bodies(install):
+    return [body[:4] for body in rows(install.folder / "diary.sqlite3", "SELECT body FROM diary_revision")]
+
+
+def files(install):
+    found = [*install.folder.glob("photos/*/*"), install.folder / "secret_key"]
+    return {path.relative_to(install.folder): path.read_bytes() for path in found}
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    with Install(folder / "data", "http://127.0.0.1:9/v1") as install:
+        install.run("import_diaries", zipped(folder, {"2024-01-01.md": "Kept ![[a.jpg]]", "a.jpg": JPEG}))
+        install.backup = folder / "site.backup"
+        install.run("backup", install.backup)
+        yield install
+
+
+def test_restore_fills_an_empty_folder_and_replaces_data_only_when_told_and_safe(original, install, tmp_path):
+    assert original.backup.stat().st_mode & 0o777 == 0o600
+    install.run("restore", original.backup)
+    assert (bodies(install), files(install)) == (["Kept"], files(original))
+
+    install.run("import_diaries", zipped(tmp_path, {"2024-01-02.md": "Next ![[a.jpg]]", "a.jpg": JPEG}))
+    later = files(install)
+    assert "--force" in install.run("restore", original.backup, check=False).stderr
+    damaged = bytearray(original.backup.read_bytes())
+    damaged[len(damaged) // 2] ^= 0xFF
+    assert "damaged" in install.run("restore", "--force", file(tmp_path, bytes(damaged)), check=False).stderr
+    server = install.serve()
+    assert "running" in install.run("restore", "--force", original.backup, check=False).stderr
+    assert (bodies(install), files(install)) == (["Kept", "Next"], later)
+
+    server.kill()
+    server.wait()
+    install.run("restore", "--force", original.backup)
+    assert (bodies(install), files(install)) == (["Kept"], files(original))
+    [aside] = install.folder.glob("backups/replaced-*")
+    assert rows(aside / "diary.sqlite3", "SELECT count(*) FROM diary_diary") == [2]
+    assert len(list(aside.glob("photos/*/*"))) == 2
+
+
+def test_a_ruined_database_can_be_replaced_and_a_backup_writes_only_its_own_files(original, install, tmp_path):
+    file(install.folder, b"ruined" * 1000, "diary.sqlite3")
+    padded = file(tmp_path, original.backup.read_bytes())
+    with zipfile.ZipFile(padded, "a") as archive:
+        archive.writestr("../../stray", "x")
+        archive.writestr("photos/../../../stray", "x")
+    install.run("restore", "--force", padded)
+    assert bodies(install) == ["Kept"]
+    assert not list(tmp_path.rglob("stray"))
+
+
+@pytest.fixture
+def sqlite_site(transactional_db):
+    if connection.vendor != "sqlite":
+        pytest.skip("Backups are for SQLite.")
+
+
+def test_a_backup_taken_during_writes_and_erasures_is_consistent(sqlite_site, writer, tmp_path):
+    stop, busy = threading.Event(), threading.Event()
+
+    def keep_writing():
+        diaries = []
+        while not stop.is_set():
+            diaries.append(entry(writer, photo_ids=[photo(writer).pk]))
+            if len(diaries) > 5:
+                trash.erase([diaries.pop(0)])
+                busy.set()
+        connection.close()
+
+    thread = threading.Thread(target=keep_writing)
+    thread.start()
+    try:
+        assert busy.wait(60)
+        lost = [backup.write_backup(tmp_path / f"{number}.zip") for number in range(5)]
+    finally:
+        stop.set()
+        thread.join()
+    assert lost == [[]] * 5
+    for number in range(5):
+        with zipfile.ZipFile(tmp_path / f"{number}.zip") as archive:
+            database = archive.extract("diary.sqlite3", tmp_path / str(number))
+            assert rows(database, "SELECT id FROM diary_diary WHERE current_id IS NULL") == []
+            wanted = rows(database, "SELECT id FROM diary_photo")
+            assert wanted and {f"photos/{name[:2]}/{name}.jpg" for name in wanted} <= set(archive.namelist())
+
+
+def test_a_migration_is_preceded_by_a_backup_that_restores_without_touching_photos(original, install):
+    install.run("restore", original.backup)
+    install.run("migrate", "diary", "0002")
+    for earlier in install.folder.glob("backups/before-*"):
+        earlier.unlink()
+    install.run("api_token")
+    [automatic] = install.folder.glob("backups/before-*")
+    install.run("restore", "--force", automatic)
+    assert (bodies(install), files(install)) == (["Kept"], files(original))

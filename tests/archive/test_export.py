@@ -1,0 +1,219 @@
+import datetime as dt
+import io
+import json
+import posixpath
+import re
+import zipfile
+from dataclasses import replace
+
+import pytest
+import yaml
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.db import transaction
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from diary.archive import exporting
+from diary.archive.importing import run
+from diary.entries import sharing, trash, writes
+from diary.entries.content import Content
+from diary.models import Chat, Diary, Mood, Photo, Revision, Source, State, Turn, Visibility
+from tests.archive.sources import every_format, file, saved, zipped
+from tests.support.entries import DAY, entry, photo
+
+words = st.lists(st.text(max_size=12) | st.sampled_from(["\n---\n", "\r\n", "# ", "[[a]]", "<b>", "雨", " #x", ": "]))
+texts = words.map("".join).map(lambda text: text[:150])
+contents = st.builds(
+    Content,
+    title=texts,
+    body=texts.map(lambda text: text + "."),
+    date=st.dates(),
+    tags=st.lists(st.text(max_size=8), max_size=3),
+    mood=st.sampled_from(["", *Mood.values]),
+)
+entries = st.fixed_dictionaries(
+    {
+        "history": st.lists(contents, min_size=1, max_size=3),
+        "photo": st.sampled_from([None, "placed", "attached"]),
+        **dict.fromkeys(["chat", "shared", "hidden", "trashed"], st.booleans()),
+    }
+)
+
+
+def export(writer):
+    return b"".join(exporting.export(writer, exporting.Totals()))
+
+
+def write(writer, plan):
+    first, *later = plan["history"]
+    if plan["photo"]:
+        shown = photo(writer).pk
+        placed = f"![](/photos/{shown}.jpg)\n\n" * (plan["photo"] == "placed")
+        first = replace(first, body=placed + first.body, photo_ids=[shown])
+    diary = chatted(writer, first) if plan["chat"] else writes.create(writer, first)
+    for content in later:
+        writes.revise(diary, content)
+    if plan["shared"]:
+        sharing.set_visibility(diary, Visibility.PUBLIC)
+    writes.hide_from_model(diary, plan["hidden"])
+    if plan["trashed"]:
+        trash.move_to_trash(diary)
+
+
+def chatted(writer, content, *, batch=False):
+    chat = None if batch else Chat.objects.create(writer=writer, day=DAY, title="Today")
+    turn = Turn.objects.create(writer=writer, chat=chat, day=DAY, text="Hi", photo_ids=list(content.photo_ids))
+    diary = writes.create(writer, content, source=Source.CHAT, generation=writes.Generation("m", None, turn))
+    Revision.objects.filter(diary=diary).update(marks=[[0, 1]], has_marks=True)
+    turn.state, turn.transcript = State.DONE, [
+        {"role": "assistant", "content": "", "calls": [{"id": "1", "name": "create_diary", "arguments": "{}"}]},
+        {"role": "tool", "call_id": "1", "content": "{}", "wrote": [diary.current_id], "date": "2026-03-04"},
+    ]  # fmt: skip
+    turn.save()
+    turn.entries.add(diary)
+    return diary
+
+
+def everything(writer):
+    """The whole diary, straight from the tables, with each id replaced by its position."""
+    diaries = Diary.objects.filter(author=writer).order_by("pk")
+    revisions = Revision.objects.filter(diary__author=writer).order_by("diary", "number")
+    turns = Turn.objects.filter(writer=writer).order_by("created_at")
+    place = {rows.model: {row.pk: n for n, row in enumerate(rows)} for rows in (diaries, revisions, turns)}
+
+    def fields(row, *apart):
+        own = {name: value for name, value in vars(row).items() if name not in ("_state", "id", *apart)}
+        for name, model in [("diary_id", Diary), ("turn_id", Turn), ("current_id", Revision)]:
+            if own.get(name):
+                own[name] = place[model][own[name]]
+        return own
+
+    sharing_fields = ("visibility", "review", "submitted_id", "approved_id", "queued_at", "public_date")
+    rows = [fields(diary, "uid", "author_id", "import_key", *sharing_fields) for diary in diaries]
+    rows += [fields(revision, "was_submitted") for revision in revisions]
+    for turn in turns:
+        for message in turn.transcript:
+            message["wrote"] = [place[Revision][pk] for pk in message.get("wrote", [])]
+        rows.append(fields(turn, "writer_id", "chat_id", "started_at"))
+        rows += [
+            [place[Diary][diary.pk] for diary in turn.entries.all()],
+            turn.chat and fields(turn.chat, "uid", "writer_id"),
+        ]
+    text = json.dumps(rows, sort_keys=True, default=str)
+    for each in Photo.objects.filter(owner=writer):
+        with default_storage.open(each.storage_name) as stored:
+            text = text.replace(each.pk, str(hash(stored.read())))
+    return text
+
+
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@given(plans=st.lists(entries, max_size=4))
+def test_an_export_imports_as_the_same_diary_and_only_once(owner, outsider, tmp_path, plans):
+    with transaction.atomic():
+        for plan in plans:
+            write(owner, plan)
+        before = everything(owner)
+        path = file(tmp_path, export(owner))
+        report = run(outsider, path)
+
+        assert everything(outsider) == before
+        assert (report.new, report.failed) == (len(plans), {})
+        assert not Diary.objects.filter(author=outsider).exclude(visibility=Visibility.PRIVATE).exists()
+        for writer, source in [(outsider, path), (owner, path), (owner, file(tmp_path, export(outsider), "back.zip"))]:
+            run(writer, source)
+            assert everything(writer) == before
+        transaction.set_rollback(True)
+
+
+def test_batch_prompts_come_along_without_their_submission(writer, outsider, tmp_path):
+    chatted(writer, Content("A", "B", DAY), batch=True)
+    Turn.objects.update(preset={"title": "A", "submit": True})
+    path = file(tmp_path, export(writer))
+    run(outsider, path)
+    run(outsider, path)
+    assert Diary.objects.get(author=outsider).turn == Turn.objects.get(
+        writer=outsider, chat=None, preset={"title": "A"}
+    )
+
+
+def test_on_a_new_site_an_entry_keeps_its_address(writer, tmp_path):
+    diary = entry(writer)
+    path = file(tmp_path, export(writer))
+    trash.erase([diary])
+    assert run(writer, path).left_out == {}
+    assert Diary.objects.get().uid == diary.uid
+
+
+def test_after_a_move_the_old_source_still_doubles_nothing(writer, outsider, tmp_path):
+    source = zipped(tmp_path, every_format("Rain.")["jrnl"])
+    run(writer, source)
+    run(outsider, file(tmp_path, export(writer)))
+    assert run(outsider, source).new == 0
+
+
+def test_the_zip_is_a_vault_of_the_writers_own_entries(writer, outsider):
+    placed, attached = photo(writer).pk, photo(writer).pk
+    titles = ["No", "no", 'a/../b: "c" #d\x85', "雨" * 200]
+    for title in titles:
+        entry(writer, f"![](/photos/{placed}.jpg)", title=title, tags=["a b"], photo_ids=[attached])
+    entry(outsider, "Not yours.", photo_ids=[photo(outsider).pk])
+
+    vault = zipfile.ZipFile(io.BytesIO(export(writer)))
+
+    notes = [name for name in vault.namelist() if name.endswith(".md")]
+    assert len({name.casefold() for name in notes}) == 4
+    assert len(vault.namelist()) == 4 + 2 + 1
+    for name, revision in zip(notes, saved(writer), strict=True):
+        assert re.fullmatch(r'2026/2026-03-04 [^/:"#]+\.md', name) and len(name.encode()) < 255
+        _, front, body = vault.read(name).decode().split("---\n", 2)
+        assert yaml.safe_load(front).items() >= {"title": revision.title, "date": DAY}.items()
+        shown = {posixpath.normpath(f"2026/{target}") for target in re.findall(r"\((.*?)\)", body)}
+        assert shown == {f"photos/{placed}.jpg", f"photos/{attached}.jpg"}
+
+
+def test_the_markdown_alone_imports_too_and_stays_hidden(writer, outsider, tmp_path):
+    writes.hide_from_model(entry(writer, "Secret #word", tags=["a b"], mood="low", photo_ids=[photo(writer).pk]), True)
+    zipfile.ZipFile(io.BytesIO(export(writer))).extractall(tmp_path)
+    (tmp_path / "diaryai.json").unlink()
+    assert (run(writer, tmp_path).new, run(outsider, tmp_path).new) == (0, 1)
+    [copy] = saved(outsider)
+    assert (copy.tags, copy.mood, len(copy.photo_ids), copy.diary.hidden_from_model) == (["a b"], "low", 1, True)
+
+
+def test_later_changes_to_an_export_are_taken_or_named(writer, outsider, tmp_path):
+    entry(writer)
+    zipfile.ZipFile(io.BytesIO(export(writer))).extractall(tmp_path)
+    (tmp_path / "2026/2026-03-04 Rain.md").write_text("Changed in Obsidian.")
+    (tmp_path / "2026/2026-03-05.md").write_text("Added in Obsidian.")
+    report = run(outsider, tmp_path)
+    assert [each.date for each in saved(outsider)] == [DAY, DAY + dt.timedelta(1)]
+    assert list(report.left_out.values()) == [["2026/2026-03-04 Rain.md"]]
+
+
+def test_a_damaged_entry_is_skipped_and_a_newer_format_refused(writer, outsider, tmp_path):
+    entry(writer), entry(writer)
+    data = json.loads(zipfile.ZipFile(io.BytesIO(export(writer))).read("diaryai.json"))
+    data["entries"][0]["revisions"] = []
+    assert "newer format" in str(run(outsider, file(tmp_path, data | {"version": 2})).failed)
+    report = run(outsider, file(tmp_path, data))
+    assert (report.new, len(report.failed)) == (1, 1)
+
+
+def test_the_command_writes_a_private_file_whole_or_not_at_all(owner, tmp_path, monkeypatch):
+    entry(owner)
+    out, other = tmp_path / "out.zip", file(tmp_path, "Precious.")
+    call_command("export_diaries", out)
+    first = out.read_bytes()
+    assert out.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(CommandError, match="not a zip"):
+        call_command("export_diaries", other)
+
+    def disk_full(handle):
+        raise OSError(28, "No space left on device")
+
+    entry(owner)
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(CommandError, match="No space"):
+        call_command("export_diaries", out)
+    assert (out.read_bytes(), set(tmp_path.iterdir())) == (first, {out, other})

@@ -1,0 +1,191 @@
+import datetime as dt
+import json
+
+import pytest
+
+from diary.entries import markup
+from tests.archive.sources import JPEG, day_one, file, folder, journey, movable_type, post, read, wxr
+
+
+def shown(record):
+    return markup.plain_text(markup.render(record.body))
+
+
+def test_day_one_takes_the_day_in_the_entrys_own_zone(tmp_path):
+    late = {"creationDate": "2024-04-16T23:00:00Z", "text": "a"}
+    records, _ = read(file(tmp_path, day_one(late, {**late, "timeZone": "America/Chicago"}, {**late, "timeZone": "?"})))
+    assert [(each.day.day, each.zone) for each in records] == [(17, "Europe/Dublin"), (16, "America/Chicago"), (16, "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "body"),
+    [
+        ("# Back home\\!\nWell\\-fed \\(at last\\)\\.", "Back home!", "Well-fed (at last)."),
+        ("Paths\nC:\\\\Users and D:\\data, `a\\.b`", "Paths", "C:\\Users and D:\\data, `a\\.b`"),
+        ("Sums\n1\\. no list\n\\- nor this, 2 \\* 3", "Sums", "1\\. no list\n\\- nor this, 2 \\* 3"),
+        ("Only one line\\.", "Only one line.", "Only one line."),
+        ("See [this](https://example.com)\nMore", "See this", "See [this](https://example.com)\nMore"),
+        ("It was long. " + "very " * 60, "It was long.", "It was long. " + "very " * 59 + "very"),
+    ],
+)
+def test_day_one_titles_and_escapes_lose_no_word(tmp_path, text, title, body):
+    [record], _ = read(file(tmp_path, day_one({"text": text})))
+    assert (record.title, record.body) == (title, body)
+
+
+def test_day_one_finds_photos_wherever_they_are_listed_and_names_what_is_missing(tmp_path):
+    journal = day_one(
+        {"text": "![](dayone-moment://LATER)\nTitle\n![](dayone-moment://undefined)"},
+        {"photos": [{"identifier": "LATER", "md5": "aa"}, {"identifier": "GONE", "md5": "bb", "type": "png"}, {}]},
+        {"text": "![](dayone-moment:/video/V)", "videos": [{"identifier": "V", "md5": "cc", "type": "mp4"}]},
+    )
+    path = folder(tmp_path, {"One.json": journal, "photos/aa.jpeg": JPEG})
+    for given in (path, path / "One.json"):
+        records, notes = read(given)
+        assert [[each.name for each in record.pictures] for record in records] == [["photos/aa.jpeg"]] * 2 + [[]]
+        assert records[0].title == "Title"
+        assert not any("dayone-moment" in record.body for record in records)
+        assert {name.rpartition(" ")[2] for name in notes} >= {"undefined", "bb.png", "cc.mp4"}
+
+
+def test_an_entry_of_any_shape_costs_only_itself(tmp_path):
+    journal = day_one({"text": {"a": 1}}, {"text": "b", "creationDate": None}, {"text": "half \ud83d emoji\0"})
+    journal["entries"][:0] = [None, 7, []]
+    [record], notes = read(file(tmp_path, json.dumps(journal)))
+    assert record.body == "half emoji"
+    assert len(notes) == 5
+
+
+def test_a_json_file_that_breaks_off_gives_what_it_has(tmp_path):
+    whole = json.dumps(day_one(*({"text": f"Entry {n} " + "word " * 100} for n in range(300))), indent=1)
+    records, notes = read(file(tmp_path, whole[:-200]))
+    assert len(records) == 299
+    assert "breaks off" in notes["export.txt"]
+
+
+def test_journey_reads_html_and_markdown(tmp_path):
+    files = {
+        "a.json": journey("<p>One <b>two</b></p><p></p><p>3 &lt; 4</p>", type="html", photos=["p.jpg"], tags=["x"]),
+        "b.json": journey("**Plain**", timezone="", lat=1.7976931348623157e308),
+        "p.jpg": JPEG,
+    }
+    (first, second), notes = read(folder(tmp_path, files))
+    assert first.body.startswith("One **two**\n\n3 < 4")
+    assert (first.day, first.tags, len(first.pictures)) == (dt.date(2021, 7, 1), ["x"], 1)
+    assert (second.title, second.body, notes) == ("Plain", "**Plain**", {})
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "[2013-06-09 15:39]",
+        "[2013-06-09 03:39:00 PM]",
+        "[09.06.2013 15:39]",
+        "[2013/06/09 15:39]",
+        "[Sunday, June 9, 2013 3:39pm]",
+        "[9 Jun 2013 15:39]",
+        "[2013年6月9日(日) 午後3:39]",
+        "2013-06-09 15:39",
+    ],
+)
+def test_jrnl_reads_the_users_own_date_format(tmp_path, header):
+    text = f"{header} Title. Then @home. *\n[1] note, me@example.com\n[2001-01-01] too\n\n{header} 雨だ。寒い #散歩\n"
+    (first, second), _ = read(file(tmp_path, text))
+    assert first.time == second.time == dt.datetime(2013, 6, 9, 15, 39)
+    assert (first.title, first.tags) == ("Title.", ["home"])
+    assert first.body == "Then @home.\n[1] note, me@example.com\n[2001-01-01] too"
+    assert (second.title, second.body, second.tags) == ("雨だ。", "寒い #散歩", ["散歩"])
+
+
+def test_jrnl_never_guesses_the_order_of_day_and_month(tmp_path):
+    unsettled = "[01/02/2024 10:00] One.\n"
+    records, notes = read(file(tmp_path, unsettled))
+    assert not records
+    assert "01/02/2024" in notes["export.txt"]
+    assert read(file(tmp_path, unsettled), date_order="mdy")[0][0].day == dt.date(2024, 1, 2)
+    assert read(file(tmp_path, unsettled + "[13/02/2024 10:00] Two.\n"))[0][0].day == dt.date(2024, 2, 1)
+    assert read(folder(tmp_path / "j", {"2024/02/01.txt": unsettled}))[0][0].day == dt.date(2024, 2, 1)
+
+
+def test_jrnl_json_and_folders(tmp_path):
+    entry = {"title": "Hi.", "body": "There", "date": "2020-08-31", "time": "14:32", "tags": ["@a"], "starred": False}
+    [from_json], _ = read(file(tmp_path, {"tags": {"@a": 1}, "entries": [entry]}))
+    files = {"2020/08/31.txt": "[2020-08-31 02:32:09 PM] Hi.\nThere", "2020/08/old.txt": "[2020-08-01 10:00] No."}
+    [from_folder], notes = read(folder(tmp_path / "j", files))
+    assert (from_json.tags, from_json.content) == (["a"], from_folder.content)
+    assert list(notes) == ["2020/08/old.txt"]
+
+
+def test_movable_type_keeps_rules_in_a_body_and_no_word_of_a_comment(tmp_path):
+    headers = 'CATEGORY: a\nCATEGORY: b\nTAGS: "c, d",e\nX_UNKNOWN: 1\nSTATUS: Draft\n'
+    sections = (
+        "EXTENDED BODY:\nmore\n-----\nCOMMENT:\nAUTHOR: Reader\nDATE: 01/01/2001 01:01:01\nIP: 192.0.2.1\nhi\n-----\n"
+    )
+    text = movable_type(
+        "one\n-----\ntwo\n--------\nNOTE: three", "A &amp; B", "08/05/2019 12:30:00 AM", headers, sections
+    )
+    (first, second), _ = read(file(tmp_path, text + movable_type("last").removesuffix("--------\n")))
+    assert shown(first).split("\n") == ["one", "-----", "two", "--------", "NOTE: three", "more"]
+    assert (first.title, first.time) == ("A & B", dt.datetime(2019, 8, 5, 0, 30))
+    assert (first.tags, first.public, second.public, second.body) == (["a", "b", "c, d", "e"], False, True, "last")
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ('<p>I like <a class="keyword" href="http://d.example/k">tea</a>.</p>', "I like tea."),
+        ('<iframe class="embed-card" title="T" src="/e?url=https%3A%2F%2Fa.example"></iframe>', "[T](https://a.example)"),
+        ('<a href="https://a.example/big"><img src="https://a.example/a (1).png" alt="x"></a>', "![x](https://a.example/a%20%281%29.png)"),
+        ("one\ntwo\n\n<b>three</b>\n\n<i>four</i><br />\nfive", "one\ntwo\n\n**three**\n\n*four*\nfive"),
+        ("<pre>a\n\n\n\n  b &lt; *c*</pre>", "```\na\n\n\n\n  b < *c*\n```"),
+        ("<!-- wp:paragraph --><p>a<!--more--></p><script>alert(1)</script><style>p{}</style>", "a"),
+        ('[caption id="1"]<img src="https://a.example/a.png"> Cat[/caption]', "![](https://a.example/a.png)\nCat"),
+        ("<ruby>雨<rp>(</rp><rt>あめ</rt><rp>)</rp></ruby>", "雨（あめ）"),
+        ("<font>" * 2000 + "deep", "deep"),
+    ],
+    ids=range(9),
+)  # fmt: skip
+def test_html_becomes_markdown(tmp_path, html, markdown):
+    assert read(file(tmp_path, wxr(post(html))))[0][0].body == markdown
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["# not a heading", "1. no list", "- nor this", "> no quote", "*a* _b_ `c` a_b (*^_^*)", "[a](b) \\* C:\\x", "<b>"],
+)  # fmt: skip
+def test_text_in_html_stays_text(tmp_path, words):
+    [record], _ = read(file(tmp_path, wxr(post(f"<p>{words.replace('<', '&lt;')}</p>"))))
+    assert shown(record) == words
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1", "1.2"])
+def test_wordpress_takes_posts_and_knows_which_were_public(tmp_path, version):
+    items = [
+        post("open </item>", 1, extra="<category>a</category><category domain='post_tag'>b</category>"),
+        post("locked", 2, post_password="secret"),
+        post("draft", 3, title="", status="draft", post_date_gmt="0000-00-00 00:00:00"),
+        post("tokyo", 4, title="R&D&nbsp;\x08day", post_date_gmt="2020-01-02 14:30:00"),
+        post("broken", 5, extra="<unclosed>"),
+        post("about", 6, post_type="page"),
+        post("last", 7, status="private"),
+    ]
+    records, notes = read(file(tmp_path, "\n" + wxr(*items, version=version)))
+    assert [(each.title, each.public) for each in records] == [
+        ("Rain", True), ("Rain", False), ("draft", False), ("R&D day", True), ("Rain", False),
+    ]  # fmt: skip
+    assert {each.day for each in records} == {dt.date(2020, 1, 2)}
+    assert records[0].tags == ["a", "b"]
+    assert records[3].time == dt.datetime(2020, 1, 2, 14, 30, tzinfo=dt.UTC)
+    assert len(notes) == 2
+
+
+def test_wordpress_items_are_found_across_chunks(tmp_path):
+    records, notes = read(file(tmp_path, wxr(*(post("x" * (600 + n % 13), n) for n in range(700)))))
+    assert ([each.serial for each in records], notes) == ([str(n) for n in range(700)], {})
+
+
+def test_xml_entities_are_refused(tmp_path):
+    text = wxr(post("a", title="&e;")).replace("<rss", '<!DOCTYPE rss [<!ENTITY e "expanded">]><rss')
+    records, notes = read(file(tmp_path, text))
+    assert not records
+    assert "entities" in notes["export.txt"]

@@ -1,0 +1,137 @@
+import datetime as dt
+from dataclasses import replace
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from diary import limits
+from diary.archive.importing import run
+from diary.entries import trash, writes
+from diary.entries.content import Content
+from diary.models import Diary, Photo, Review, Visibility
+from tests.archive.sources import (
+    FORMATS,
+    JPEG,
+    day_one,
+    every_format,
+    file,
+    folder,
+    movable_type,
+    post,
+    saved,
+    wxr,
+    zipped,
+)  # fmt: skip
+
+RAIN = "It rained all morning, so we stayed in and read by the window."
+SUN = "Bought plums at the market; jam tomorrow."
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_importing_again_doubles_nothing_and_overwrites_nothing(writer, tmp_path, name):
+    first = run(writer, folder(tmp_path / "first", every_format(RAIN, RAIN, SUN)[name]))
+    assert (first.formats, first.new) == ([name], 3)
+    edited, trashed, _ = Diary.objects.order_by("pk")
+    writes.revise(edited, replace(Content.of(edited.latest), title="Mine", body="Rewritten."))
+    trash.move_to_trash(trashed)
+
+    again = run(writer, zipped(tmp_path, every_format(RAIN, RAIN, SUN, RAIN, "New.")[name]))
+
+    assert (again.new, again.already) == (2, 3)
+    assert [each.body for each in saved(writer)] == ["Rewritten.", RAIN, SUN, RAIN, "New."]
+    assert Diary.objects.trash_of(writer).count() == 1
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_entry_edited_at_its_source_is_named_and_not_doubled(writer, tmp_path, name):
+    run(writer, zipped(tmp_path, every_format(RAIN)[name]))
+    report = run(writer, zipped(tmp_path, every_format(RAIN + " Then it cleared.")[name]))
+    assert [each.body for each in saved(writer)] == [RAIN]
+    assert any("changed at its source" in reason for reason in report.left_out)
+
+
+@pytest.mark.parametrize("name", ["jrnl", "Movable Type", "WordPress", "Markdown"])
+def test_another_diarys_entry_in_the_same_place_is_not_taken_for_an_edit(writer, tmp_path, name):
+    for body in (RAIN, SUN):
+        run(writer, zipped(tmp_path, every_format(body)[name]))
+    assert [each.body for each in saved(writer)] == [RAIN, SUN]
+
+
+def test_each_writer_gets_their_own_copy(writer, outsider, tmp_path):
+    path = zipped(tmp_path, every_format(RAIN)["Day One"])
+    assert [run(each, path).new for each in (writer, outsider)] == [1, 1]
+
+
+def test_an_import_that_overlaps_another_doubles_nothing(writer, tmp_path):
+    path = zipped(tmp_path, every_format(*(f"Entry {n}" for n in range(200)))["jrnl"])
+    report = run(writer, path, progress=lambda read: run(writer, path))
+    assert (report.new, report.already, Diary.objects.count()) == (0, 200, 200)
+
+
+@pytest.mark.parametrize("submit", [False, True])
+def test_all_arrives_private_and_submit_offers_only_what_was_public(owner, tmp_path, submit):
+    run(owner, file(tmp_path, wxr(post("open"), post("locked", 2, post_password="x"))), submit=submit)
+    was_public, was_locked = Diary.objects.order_by("pk")
+    assert was_public.visibility == (Visibility.PUBLIC if submit else Visibility.PRIVATE)
+    assert (was_public.review, was_locked.visibility) == (Review.PENDING, Visibility.PRIVATE)
+    assert not Diary.objects.published().exists()
+
+
+def test_a_stated_date_never_shifts_and_its_time_is_the_writers(writer, tmp_path):
+    writer.time_zone = "Asia/Tokyo"
+    run(writer, file(tmp_path, "[2024-03-01 01:30] Still up."))
+    diary = Diary.objects.get()
+    assert (diary.date, diary.written_at) == (dt.date(2024, 3, 1), dt.datetime(2024, 2, 29, 16, 30, tzinfo=dt.UTC))
+
+
+def test_an_entry_past_our_limits_is_kept_whole(writer, tmp_path):
+    title, body = "title " * 60 + "end", "word " * limits.BODY + "end"
+    run(writer, file(tmp_path, movable_type(body, title)))
+    [revision] = saved(writer)
+    assert (revision.title, revision.body) == (title, body)
+
+
+def test_photos_are_stored_once_and_a_bad_one_is_named(writer, tmp_path):
+    listed = [{"identifier": name, "md5": name} for name in ("good", "bad")]
+    journal = day_one({"text": "A\nB ![](dayone-moment://good)", "photos": listed}, {"photos": listed[:1]})
+    path = zipped(tmp_path, {"J.json": journal, "photos/good.jpeg": JPEG, "photos/bad.jpeg": b"junk", "../x.jpg": JPEG})
+    report = run(writer, path)
+    run(writer, path)
+    photo = Photo.objects.get()
+    assert [each.photo_ids for each in saved(writer)] == [[photo.pk], [photo.pk]]
+    assert saved(writer)[0].body == f"B ![](/photos/{photo.pk}.jpg)\n\n[bad.jpeg]"
+    assert "photos/bad.jpeg" in str(report.left_out)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_preview_counts_the_same_and_saves_nothing(writer, tmp_path):
+    path = zipped(tmp_path, {"2024-01-01.md": "![[a.jpg]]", "a.jpg": JPEG, "Ideas.md": "x"})
+    preview = run(writer, path, preview=True)
+    assert not Diary.objects.exists() and not Photo.objects.exists()
+    assert preview == run(writer, path)
+
+
+def test_the_command_names_what_it_skipped_and_prints_no_control_character(owner, tmp_path, capsys):
+    call_command("import_diaries", zipped(tmp_path, {"2024-01-01.md": RAIN, "\x1b[2Jnote.md": "x"}))
+    printed = capsys.readouterr().out
+    assert "Imported: 1" in printed and "[2Jnote.md" in printed and "\x1b" not in printed
+
+
+@pytest.mark.parametrize(("name", "message"), [("export.txt", "No entry was found"), ("absent", "No such file")])
+def test_the_command_fails_when_there_is_nothing_to_read(owner, tmp_path, name, message):
+    file(tmp_path, "Just some words.")
+    with pytest.raises(CommandError, match=message):
+        call_command("import_diaries", tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "entries", "photos", "public"),
+    [
+        ("dayone", 5, 1, 0), ("journey", 2, 1, 0), ("jrnl", 14, 0, 0), ("movabletype", 6, 0, 6),
+        ("markdown", 14, 0, 9), ("wxr/wordpress-theme-test-data-ja.xml", 42, 0, 38),
+    ],
+)  # fmt: skip
+def test_real_exports_arrive_whole_and_once(writer, samples, name, entries, photos, public):
+    report = run(writer, samples / "imports" / name)
+    assert (report.new, report.photos, report.public, report.failed) == (entries, photos, public, {})
+    assert run(writer, samples / "imports" / name).new == 0
