@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("diary.views.health")),
     path("", include("diary.views.diaries.urls")),
     path("", include("diary.views.archive")),
+    path("", include("diary.views.blog.urls")),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -30,7 +30,7 @@ def changing(diary: Diary) -> Iterator[None]:
             Tag.objects.filter(diary=diary).delete()
             index([diary])
         if public != before[1]:
-            Writer.objects.filter(pk=diary.author_id).update(blog_changed_at=timezone.now())
+            Writer.objects.filter(pk=diary.author_id).update(blog_changed_at=timezone.now(), has_published=True)
 
 
 def index(diaries: Sequence[Diary]) -> None:

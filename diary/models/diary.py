@@ -112,6 +112,9 @@ class Diary(models.Model):
         indexes = [
             models.Index(fields=["author", *NEWEST_FIRST], name="diary_timeline", condition=Q(trashed_at=None)),
             models.Index(fields=["author", *BLOG_ORDER], name="diary_blog", condition=Q(public_date__isnull=False)),
+            models.Index(fields=["id"], name="diary_sitemap", condition=Q(public_date__isnull=False)),
+            models.Index(fields=["id"], name="diary_submitted", condition=Q(submitted__isnull=False)),
+            models.Index(fields=["author", "id"], name="diary_latest", condition=Q(trashed_at=None)),
             models.Index(fields=["queued_at"], name="diary_queue", condition=Q(queued_at__isnull=False)),
             models.Index(fields=["author", "trashed_at"], name="diary_trash", condition=Q(trashed_at__isnull=False)),
         ]

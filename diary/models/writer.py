@@ -28,8 +28,9 @@ class Writer(AbstractUser):
     # Whether the remote endpoint at `recall_host` may read past entries. Another one is asked about anew.
     recall_host = models.CharField(max_length=255, blank=True)
     recall_allowed = models.BooleanField(_("let the model read past entries"), default=False)
-    # When anything that the blog's readers see last changed, for conditional requests.
-    blog_changed_at = models.DateTimeField(default=timezone.now)
+    # When anything that the blog's readers see last changed. Saving a stale copy of the row must not turn it back.
+    blog_changed_at = models.DateTimeField(auto_now=True)
+    has_published = models.BooleanField(default=False, editable=False)  # Ever: from then on the blog has an address.
 
     class Meta:
         verbose_name = _("writer")

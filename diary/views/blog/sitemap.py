@@ -1,0 +1,82 @@
+"""What search engines are told. A large site's map comes in parts, each a fixed range of row ids."""
+
+from collections.abc import Iterable
+from html import escape
+
+from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.expressions import RawSQL
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from diary.models import Diary, Writer
+from diary.models.ids import absolute_url
+from diary.views.blog.responses import Body, respond
+
+PART = 1000
+_CLOSED = ("/s/", "/admin/", "/accounts/", "/api/", "/@*?q=")
+
+
+def _respond(request: HttpRequest, root: str, lines: Iterable[str]) -> HttpResponse:
+    start = f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
+    return respond(request, Body.of("\n".join([start, *lines, f"</{root}>\n"])), "application/xml")
+
+
+def _location(path: str) -> str:
+    return f"<loc>{escape(absolute_url(path))}</loc>"
+
+
+def _blogs() -> list[str]:
+    writers = Writer.objects.filter(Exists(Diary.objects.published().filter(author=OuterRef("pk"))))
+    names = writers.order_by("username").values_list("username", flat=True)
+    return [f"<url>{_location(reverse('blog', kwargs={'name': name}))}</url>" for name in names]
+
+
+def _entries(diaries: QuerySet[Diary]) -> list[str]:
+    return [
+        f"<url>{_location(f'/d/{uid}/')}<lastmod>{changed.isoformat(timespec='seconds')}</lastmod></url>"
+        for uid, changed in diaries.order_by("pk").values_list("uid", "approved__created_at")
+    ]
+
+
+def _parts() -> list[int]:
+    """Those that hold an entry. Each is found by one step along an index, from the end of the last."""
+    following = Diary.objects.published().filter(pk__gte=RawSQL(f"(part.number + 1) * {PART}", []))
+    sql, params = following.order_by("pk").values("pk")[:1].query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE part(number) AS (SELECT CAST(-1 AS bigint)"
+            f" UNION ALL SELECT ({sql}) / {PART} FROM part WHERE number IS NOT NULL)"
+            " SELECT number FROM part WHERE number >= 0",
+            params,
+        )
+        return [number for (number,) in cursor.fetchall()]
+
+
+@require_safe
+def sitemap(request: HttpRequest) -> HttpResponse:
+    published = Diary.objects.published()
+    if not published[PART:].exists():
+        return _respond(request, "urlset", _blogs() + _entries(published))
+    parts = (f"<sitemap>{_location(f'/sitemap-{name}.xml')}</sitemap>" for name in ("blogs", *_parts()))
+    return _respond(request, "sitemapindex", parts)
+
+
+@require_safe
+def blogs_part(request: HttpRequest) -> HttpResponse:
+    return _respond(request, "urlset", _blogs())
+
+
+@require_safe
+def entries_part(request: HttpRequest, number: str) -> HttpResponse:
+    first = int(number) * PART
+    if not (entries := _entries(Diary.objects.published().filter(pk__range=(first, first + PART - 1)))):
+        raise Http404
+    return _respond(request, "urlset", entries)
+
+
+@require_safe
+def robots(request: HttpRequest) -> HttpResponse:
+    lines = ["User-agent: *", *(f"Disallow: {path}" for path in _CLOSED), f"Sitemap: {absolute_url('/sitemap.xml')}\n"]
+    return respond(request, Body.of("\n".join(lines)), "text/plain")
