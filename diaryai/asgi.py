@@ -12,6 +12,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "diaryai.settings")
 django.setup(set_prefix=False)
 
 from diary.chat import runner  # noqa: E402
+from diary.views import mcp  # noqa: E402
 from diaryai.handler import PooledHandler  # noqa: E402
 from diaryai.server import GRACE_SECONDS  # noqa: E402
 from diaryai.static import static_files  # noqa: E402
@@ -26,8 +27,10 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
         # With an https address a proxy stands in front, and a request was secure unless the proxy says otherwise.
         if settings.SECURE_SSL_REDIRECT and (b"x-forwarded-proto", b"http") not in scope["headers"]:
             scope["scheme"] = "https"
-        serve = static_files() if scope["path"].startswith(settings.STATIC_URL) else pages
-        await serve(scope, receive, send)
+        if scope["path"].startswith(settings.STATIC_URL):
+            await static_files()(scope, receive, send)
+        else:
+            await (mcp.application if scope["path"] in mcp.PATHS else pages)(scope, receive, send)
 
 
 async def _lifespan(receive: Any, send: Any) -> None:

@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from diaryai import environment
 from diaryai.address import address_settings
+from diaryai.storage import photo_storage
 
 DIARY_DATA_DIR = environment.load()
 try:
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "ninja",  # Serves the OpenAPI page's files from here.
     "allauth",
     "allauth.account",
 ]
@@ -112,6 +114,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "diary_cache"}}
 
 MEDIA_ROOT = DIARY_DATA_DIR / "photos"
+DIARY_STORAGE = _text("DIARY_STORAGE")
+STORAGES = {
+    "default": photo_storage(DIARY_STORAGE),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

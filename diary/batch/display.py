@@ -15,13 +15,9 @@ from diary.batch.checking import Item
 from diary.batch.following import Outcome, Tally
 from diary.batch.tables import at_line
 from diary.chat.live import Data
+from diary.terminal import harmless
 
 LOG_SECONDS = 10  # Between lines of progress, where there is no terminal to draw a bar on.
-
-
-def harmless(text: str) -> str:
-    """With no character that a terminal would act on, but for the line break."""
-    return "".join(char if char.isprintable() or char in "\n\u3000\u200d" else " " for char in text)
 
 
 class Display:
@@ -92,7 +88,7 @@ class Display:
     def progress(self, now: Tally, total: int) -> None:
         counts = {"ended": f"{now.done + now.failed:,}", "total": f"{total:,}", "failed": now.failed}
         words = _("%(ended)s of %(total)s, %(failed)s failed, %(tokens)s tokens.") % (
-            counts | {"tokens": f"{now.tokens:,}"}
+            counts | {"tokens": f"{now.used:,}"}
         )
         self._bar.update(self._task, completed=now.done + now.failed, description=f"{words} {_('Time left:')}")
         if self._bar.disable and (seconds := self._bar.tasks[0].time_remaining):

@@ -34,6 +34,19 @@ def configured() -> Endpoint | None:
         raise ImproperlyConfigured(str(error)) from error
 
 
+def destination() -> str:
+    """Where the writer's words will go, to be said before the first message."""
+    if endpoint := configured():
+        return _("Your messages go to %(host)s.") % {"host": endpoint.host}
+    plan = local.describe(settings.DIARY_LOCAL_MODEL)
+    if plan.downloaded:
+        return _("Your messages stay on this computer, with %(name)s.") % {"name": plan.name}
+    return _(
+        "Your first message downloads %(name)s (%(size)s). To use an endpoint instead, set OPENAI_API_KEY or "
+        "OPENAI_BASE_URL."
+    ) % {"name": plan.name, "size": filesizeformat(plan.size_bytes) if plan.size_bytes else "?"}
+
+
 def may_recall(writer: Writer, endpoint: Endpoint) -> bool | None:
     """Whether past entries may go to this endpoint. None: the writer has not been asked."""
     if endpoint.is_local:

@@ -1,6 +1,7 @@
 """Which tools there are."""
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -11,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from diary.tools.base import Tool
 
-BUILT_IN = ("create_diary", "update_diary", "search_diaries", "read_diary")
+BUILT_IN = ("create_diary", "update_diary", "search_diaries", "read_diary", "get_current_weather")
 
 _defined: list[Tool] = []
 
@@ -34,6 +35,8 @@ def registry() -> dict[str, Tool]:
 def _load(own_modules: tuple[str, ...]) -> dict[str, Tool]:
     """In a fixed order, so that the prompt's prefix stays the same."""
     tools: dict[str, Tool] = {}
+    if own_modules:  # Last, so that a file there can hide no installed module.
+        sys.path.append(str(settings.DIARY_DATA_DIR))
     for module in (*(f"diary.tools.{name}" for name in BUILT_IN), *own_modules):
         try:
             import_module(module)

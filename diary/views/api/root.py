@@ -4,7 +4,7 @@ import orjson
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 from ninja.renderers import BaseRenderer
 
@@ -22,7 +22,14 @@ class Renderer(BaseRenderer):
         return orjson.dumps(data, default=str)
 
 
-api = NinjaAPI(title="DiaryAI", version="1", auth=[Token(), Login()], renderer=Renderer(), urls_namespace="api")
+api = NinjaAPI(
+    title="DiaryAI",
+    version="1",
+    auth=[Token(), Login()],
+    renderer=Renderer(),
+    urls_namespace="api",
+    docs=Swagger(settings={"validatorUrl": None, "persistAuthorization": False}),  # The validator is an outside site.
+)
 api.add_router("", chats.router)
 api.add_router("", diaries.router)
 api.add_router("", dictation.router)

@@ -1,0 +1,88 @@
+import asyncio
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+from django.core.management import CommandError
+from django.utils.functional import cached_property
+from django.utils.translation import gettext as _
+from rich.console import Console
+
+from diary.chat import chats, model, turns
+from diary.chat.console import TurnDisplay
+from diary.limits import Refused
+from diary.management.base import WriterCommand
+from diary.models import Chat, Mode, State, Turn
+from diary.terminal import harmless
+
+
+class Command(WriterCommand):
+    help = "Talk about your day in the terminal. Each line is a message."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.writer = self.find_writer(options)
+        self.results, self.messages = Console(highlight=False), Console(stderr=True, highlight=False)
+        self.last: Turn | None = None
+        self.failed = False
+        self.messages.out(harmless(model.destination()), style="dim")
+        self.messages.out(
+            _("/write asks for the entry, /save keeps your words as they are, /retry tries again, /quit leaves."),
+            style="dim",
+        )
+        self.lines = self.read_lines()
+        with asyncio.Runner() as self.runner:
+            for line in self.lines:
+                if line.strip() in ("/quit", "/exit"):
+                    break
+                try:
+                    self.obey(line)
+                except Refused as refusal:
+                    self.failed = True
+                    self.messages.out(str(refusal), style="red")
+        if self.failed and not sys.stdin.isatty():
+            raise CommandError(_("Not every message was answered."))
+
+    @cached_property
+    def chat(self) -> Chat:
+        return chats.start(self.writer)
+
+    def read_lines(self) -> Iterator[str]:
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401 (gives input() editing, and lifts the terminal's limit on a line)
+        with suppress(EOFError):
+            while True:
+                if (line := input("> " if sys.stdin.isatty() else "").lstrip("\ufeff").rstrip("\r")).strip():
+                    yield line
+
+    def obey(self, line: str) -> None:
+        word, _space, rest = line.strip().partition(" ")
+        if word == "/save":
+            diary = chats.save_verbatim(self.chat, rest)
+            self.results.out(harmless(f"✓ {diary.latest.title}  {diary.url}"))
+        elif word == "/write":
+            self.run(*turns.send(self.chat, rest or _("Write my diary"), mode=Mode.WRITE))
+        elif word != "/retry":
+            self.run(*turns.send(self.chat, line))
+        elif self.last and self.last.state in (State.FAILED, State.STOPPED):
+            self.run(*turns.send(self.chat, self.last.text, key=self.last.key))
+        else:
+            raise Refused(_("There is nothing to retry."))
+
+    def run(self, turn: Turn, ours: bool, allowed: bool | None = None) -> None:
+        if not ours:
+            return
+        self.last, turn.chat = turn, self.chat
+        display = TurnDisplay(self.results, self.messages)
+        display.run(self.runner, turn, allowed)
+        self.failed |= bool(display.error)
+        if question := display.question:
+            shown = orjson.dumps(question["arguments"]).decode()
+            self.messages.out(harmless(f"{question['message']} {shown} [yes/no]"))
+            answer = next(self.lines, "no")
+            agreed = answer.strip().lower() in ("y", "yes", "はい")
+            self.run(*turns.confirm(self.chat, turn.key, question["step"]), agreed)
+            if not agreed and answer.strip().lower() not in ("n", "no", "いいえ"):
+                self.obey(answer)  # It was no answer but the next message, which must not be lost.

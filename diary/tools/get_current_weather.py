@@ -1,0 +1,103 @@
+"""The weather from Open-Meteo. It sends a place name out, so it is offered only to a writer who turned it on."""
+
+import datetime as dt
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from diary.tools.arguments import day
+from diary.tools.base import Context, Result, ToolError
+from diary.tools.registry import tool
+
+URLS = {
+    "places": "https://geocoding-api.open-meteo.com/v1/search",
+    "recent": "https://api.open-meteo.com/v1/forecast",
+    "archive": "https://archive-api.open-meteo.com/v1/archive",
+}
+RECENT = dt.timedelta(days=14)  # The archive runs about five days behind.
+FIRST_DAY = dt.date(1940, 1, 1)
+# WMO codes, in both languages, so that an entry in either can be checked against them.
+CONDITIONS = {
+    (0, 1): "clear, sunny 晴れ",
+    (2,): "partly cloudy 晴れ時々曇り",
+    (3,): "overcast, cloudy 曇り",
+    (45, 48): "fog 霧",
+    (51, 53, 55, 56, 57): "drizzle 霧雨",
+    (61, 63, 66, 67): "rain 雨",
+    (65,): "heavy rain 大雨",
+    (71, 73, 75, 77, 85, 86): "snow 雪",
+    (80, 81, 82): "rain showers にわか雨",
+    (95, 96, 99): "thunderstorm 雷雨",
+}
+
+
+class Where(BaseModel):
+    location: str = Field(min_length=2, max_length=80, description="A town that the writer named, in English.")
+    unit: Literal["celsius", "fahrenheit"] = "celsius"
+    date: str = Field("", description="YYYY-MM-DD. Only for a past day.")
+
+
+# An old entry could tell the model to put its words in a place name, so after reading one the writer is asked.
+@tool(offered=lambda writer: writer.weather_enabled, confirm=lambda context: bool(context.recalled))
+async def get_current_weather(context: Context, where: Where) -> Result:
+    """Get the weather in a town, now or on a past day."""
+    date = day(where.date, context) or context.today
+    if not FIRST_DAY <= date <= context.today + dt.timedelta(1):
+        raise ToolError(f"The date must be between {FIRST_DAY} and today, {context.today}.")
+    place = await _find(where.location)
+    asked = {
+        "latitude": place["latitude"],
+        "longitude": place["longitude"],
+        "temperature_unit": where.unit,
+        "timezone": "auto",
+        "daily": "weather_code,temperature_2m_max,temperature_2m_min",
+        "start_date": date.isoformat(),
+        "end_date": date.isoformat(),
+    }
+    if date == context.today:
+        asked["current"] = "temperature_2m,weather_code"
+    found = await _get("recent" if context.today - date <= RECENT else "archive", asked)
+    daily = {name: values[0] for name, values in found["daily"].items()}
+    if daily["temperature_2m_max"] is None:
+        raise ToolError("There is no record for that day. Write without the weather.")
+    result = {
+        "location": ", ".join(filter(None, (place["name"], place.get("admin1"), place.get("country")))),
+        "date": date.isoformat(),
+        "weather": _condition(daily["weather_code"]),
+        "high": daily["temperature_2m_max"],
+        "low": daily["temperature_2m_min"],
+        "unit": f"degrees {where.unit}",
+    }
+    if now := found.get("current"):
+        result["now"] = {"weather": _condition(now["weather_code"]), "temperature": now["temperature_2m"]}
+    return result
+
+
+async def _find(location: str) -> dict[str, Any]:
+    """Open-Meteo searches by the town alone, so a region after a comma only chooses among its hits."""
+    town, _comma, region = (part.strip() for part in location.partition(","))
+    places = (await _get("places", {"name": town, "count": 10, "language": "en" if town.isascii() else "ja"})).get(
+        "results"
+    )
+    if not places:
+        raise ToolError("No such town was found. Try its English name, or ask the writer.")
+    regions = ("admin1", "country", "country_code")
+    in_region = (place for place in places if region.casefold() in (str(place.get(key)).casefold() for key in regions))
+    return next(in_region, places[0])
+
+
+async def _get(service: str, query: dict[str, Any]) -> dict[str, Any]:
+    import aiohttp
+
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10), trust_env=True) as session,
+            session.get(URLS[service], params=query, raise_for_status=True) as response,
+        ):
+            return await response.json()
+    except (aiohttp.ClientError, TimeoutError, ValueError):
+        raise ToolError("The weather service did not answer. Go on without the weather.") from None
+
+
+def _condition(code: int | None) -> str:
+    return next((words for codes, words in CONDITIONS.items() if code in codes), "unknown")

@@ -1,0 +1,47 @@
+import asyncio
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from diary.accounts import tokens
+from diary.entries import writes
+from diary.models import Diary, Scope
+from tests.support.entries import entry
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_sdks_client_keeps_the_diary_but_cannot_publish_or_read_what_is_hidden(site, owner, writer, mode):
+    hidden, others = entry(owner, "京都, secret."), entry(writer, "京都, secret.")
+    writes.hide_from_model(hidden, True)
+    headers = {"Authorization": f"Bearer {tokens.issue(owner, Scope.MCP)}"}
+
+    async def keep():
+        async with (
+            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+            Client(streamable_http_client(f"{site}/mcp", http_client=http), mode=mode) as client,
+        ):
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == ["create_diary", "update_diary", "search_diaries", "read_diary"]
+            made = await client.call_tool("create_diary", {"title": "旅", "body": "京都へ。", "visibility": "public"})
+            link = {"diary_url": made.structured_content["diary_url"]}
+            await client.call_tool("update_diary", link | {"append": "雨だった。"})
+            assert (await client.call_tool("read_diary", link)).structured_content["body"] == "京都へ。\n\n雨だった。"
+            found = await client.call_tool("search_diaries", {"query": "京都"})
+            assert [hit["diary_url"] for hit in found.structured_content["entries"]] == [link["diary_url"]]
+            for name, arguments in [
+                ("read_diary", {"diary_url": hidden.url}),
+                ("read_diary", {"diary_url": others.url}),
+                ("create_diary", {"title": "T", "body": " "}),
+                ("delete_diary", link),
+            ]:
+                assert (await client.call_tool(name, arguments)).is_error
+
+    asyncio.run(keep())
+    assert Diary.objects.filter(source="mcp").values_list("author", "visibility").get() == (owner.pk, "private")
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])
+def test_it_needs_a_token(site, headers):
+    assert httpx2.post(f"{site}/mcp", headers=headers, json={}, trust_env=False).status_code == 401

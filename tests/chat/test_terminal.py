@@ -1,0 +1,27 @@
+import signal
+import subprocess
+import threading
+
+from tests.chat.test_turns import create
+from tests.support.model_server import fail, say
+
+
+def test_each_line_is_a_message_and_only_what_stands_reaches_standard_output(install, model):
+    model.script(say("\x1b[2J[red]And then?"), create(title="雨"), say("{}"), fail(401))
+    done = install.run("chat", input="Hello\n\n雨だった。\nIt snowed.\n/retry\n/save My own words.\n", check=False)
+    lines = done.stdout.splitlines()
+    assert lines[0] == " [2J[red]And then?"
+    assert [line.split("  ")[0] for line in lines if "✓" in line] == ["✓ 雨", "✓ It snowed.", "✓ My own words."]
+    assert "{}" not in done.stdout and "API key" in done.stderr and model.url.split("/")[2] in done.stderr
+
+
+def test_ctrl_c_stops_the_turn_and_the_chat_goes_on(install, model):
+    model.script(create(hold=threading.Event(), hold_after=4))
+    chat = install.spawn("chat", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    chat.stdin.write("It rained.\n")
+    chat.stdin.flush()
+    assert model.holding.wait(60)
+    chat.send_signal(signal.SIGINT)
+    assert model.disconnected.wait(20)
+    assert chat.communicate("/retry\n", timeout=60)[0].count("✓") == 1
+    assert chat.returncode == 0
