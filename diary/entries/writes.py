@@ -33,8 +33,9 @@ def create(
     source: Source = Source.TYPED,
     generation: Generation | None = None,
     turn: Turn | None = None,
+    uid: str = "",
 ) -> Diary:
-    """A new private entry."""
+    """A new private entry. A `uid` that is taken raises IntegrityError."""
     content = content.cleaned()
     content.check()
     turn = generation.turn if generation else turn
@@ -48,6 +49,7 @@ def create(
         turn=turn,
     )
     diary = Diary(author=author, zone=author.time_zone, date=content.date, source=source, turn=turn)
+    diary.uid = uid or diary.uid
     with transaction.atomic(savepoint=False):
         diary.save(force_insert=True)
         revision.diary = diary
@@ -91,10 +93,12 @@ def revise(
     origin: Origin = Origin.PERSON,
     generation: Generation | None = None,
     marks: Sequence[tuple[int, int]] | None = None,
+    offer: bool = True,
 ) -> Revision:
     """Add a revision, unless nothing changed. `base` is the number of the one that the edit started from.
 
-    Only an edit in person goes on to readers. Open marks follow their words, unless `marks` names others.
+    Only an edit in person goes on to readers, and not without `offer`. Open marks follow their words, unless `marks`
+    names others.
     """
     content = content.cleaned()
     with state.changing(diary):
@@ -118,24 +122,23 @@ def revise(
         revisions.insert([diary.current])
         diary.current = diary.current  # Takes the key that the insert gave it.
         diary.review = Review.PENDING
-        if origin == Origin.PERSON and not generation:
+        if offer and origin == Origin.PERSON and not generation:
             sharing.offer_current(diary)
     return diary.latest
 
 
-def restore_revision(diary: Diary, number: int, *, base: int | None = None) -> Revision:
+def restore_revision(diary: Diary, number: int, *, base: int | None = None, offer: bool = True) -> Revision:
     """Bring an earlier revision back as a new one, with the marks that it had."""
     earlier = diary.revisions.get(number=number)
-    return revise(diary, Content.of(earlier), base=base, marks=earlier.spans)
+    return revise(diary, Content.of(earlier), base=base, marks=earlier.spans, offer=offer)
 
 
 def undo_revision(diary: Diary, number: int) -> Revision:
     """Take back the model's edit, if it is still the latest. Readers never saw it, so they see no change now."""
     earlier = diary.revisions.get(number=number - 1)
-    if diary.submitted_id in (earlier.pk, diary.current_id):
-        return restore_revision(diary, earlier.number, base=number)
-    # The earlier revision was never shared either, and undoing must not be the click that shares it.
-    return revise(diary, Content.of(earlier), base=number, origin=Origin.SCRIPT, marks=earlier.spans)
+    # If the earlier revision was never shared either, undoing must not be the click that shares it.
+    offer = diary.submitted_id in (earlier.pk, diary.current_id)
+    return restore_revision(diary, earlier.number, base=number, offer=offer)
 
 
 def remove_detail(diary: Diary, span: tuple[int, int], *, base: int) -> Revision:
@@ -144,8 +147,8 @@ def remove_detail(diary: Diary, span: tuple[int, int], *, base: int) -> Revision
     check_base(diary, base)
     if span not in old.spans:
         raise Stale(_("That detail is no longer marked."))
-    origin = Origin.SCRIPT if diary.has_unshared_changes else Origin.PERSON
-    return revise(diary, replace(Content.of(old), body=grounding.remove(old.body, span)), base=base, origin=origin)
+    content = replace(Content.of(old), body=grounding.remove(old.body, span))
+    return revise(diary, content, base=base, offer=not diary.has_unshared_changes)
 
 
 def accept_detail(diary: Diary, span: tuple[int, int], *, base: int) -> None:

@@ -1,8 +1,46 @@
 from django.urls import path
 
-from diary.views.diaries import marks, photo
+from diary.views.diaries import (
+    book,
+    calendars,
+    editor,
+    entry,
+    history,
+    insights,
+    marks,
+    photo,
+    search,
+    tags,
+    timeline,
+    trash,
+)
 
 urlpatterns = [
+    path("diaries/", timeline.timeline, name="timeline"),
+    path("diaries/on-this-day/", timeline.on_this_day, name="on_this_day"),
+    path("diaries/calendar/", calendars.jump, name="calendar"),
+    path("diaries/<int:year>/", calendars.year, name="year"),
+    path("diaries/<int:year>/<int:month>/", calendars.month, name="month"),
+    path("diaries/<int:year>/<int:month>/<int:day>/", calendars.day, name="day"),
+    path("diaries/<int:year>/book/", book.book, name="book"),
+    path("diaries/<int:year>/<int:month>/book/", book.book, name="book"),
+    path("diaries/tags/", tags.tags, name="tags"),
+    path("diaries/search/", search.search, name="search"),
+    path("diaries/insights/", insights.insights, name="insights"),
+    path("diaries/new/", editor.new, name="entry_new"),
+    path("diaries/preview/", editor.preview, name="entry_preview"),
+    path("diaries/trash/", trash.listing, name="trash"),
+    path("diaries/trash/empty/", trash.erase, name="trash_empty"),
+    path("d/<slug:uid>/", entry.entry, name="entry"),
+    path("d/<slug:uid>/edit/", editor.edit, name="entry_edit"),
     path("d/<slug:uid>/checked/", marks.checked, name="entry_checked"),
+    path("d/<slug:uid>/share/", entry.share, name="entry_share"),
+    path("d/<slug:uid>/hide/", entry.hide, name="entry_hide"),
+    path("d/<slug:uid>/history/", history.history, name="entry_history"),
+    path("d/<slug:uid>/history/<int:number>/", history.history, name="entry_history"),
+    path("d/<slug:uid>/history/<int:number>/restore/", history.restore, name="revision_restore"),
+    path("d/<slug:uid>/trash/", trash.discard, name="entry_trash"),
+    path("d/<slug:uid>/restore/", trash.restore, name="entry_restore"),
+    path("d/<slug:uid>/erase/", trash.erase, name="entry_erase"),
     path("photos/<slug:id>.jpg", photo.photo, name="photo"),
 ]

@@ -1,0 +1,100 @@
+"""Writing and editing by hand. Whatever goes wrong, the answer still holds what was typed."""
+
+import base64
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.utils.crypto import salted_hmac
+
+from diary.entries import days, diff, grounding, revisions, writes
+from diary.entries.content import Content, storable
+from diary.limits import Refused
+from diary.models import Diary, Mood, Visibility
+from diary.models.ids import random_id
+from diary.views.diaries import own
+from diary.views.diaries.typed import Typed
+
+
+@own.writers_view("GET", "POST")
+def new(request: own.Request) -> HttpResponse:
+    if request.method != "POST":
+        today = request.user.today()
+        return _editor(request, None, Typed(date=str(days.resolve(request.GET.get("date", ""), today) or today)))
+    try:
+        return _saved(request, _create_once(request, Typed.sent(request.POST).content(request.user)))
+    except Refused as refusal:
+        return _not_saved(request, None, refusal.status, error=str(refusal))
+
+
+def _create_once(request: own.Request, content: Content) -> Diary:
+    """The same words from the same form get the same id, so the database refuses a second copy."""
+    sent = ascii((request.user.pk, request.POST.get("key") or random_id(), content))
+    uid = base64.b32encode(salted_hmac("entry", sent, algorithm="sha256").digest()[:10]).decode().lower()
+    try:
+        with transaction.atomic():
+            return writes.create(request.user, content, uid=uid)
+    except IntegrityError:
+        return Diary.objects.get(author=request.user, uid=uid)
+
+
+@own.writers_view("GET", "POST")
+def edit(request: own.Request, uid: str) -> HttpResponse:
+    if request.method != "POST":
+        diary = own.entry(request, uid)
+        return _editor(request, diary, Typed.of(Content.of(diary.latest)), base=diary.latest.number)
+    try:
+        diary = own.entry(request, uid)
+    except Http404:
+        return _not_saved(request, None, 404, gone=True)
+    base, answer = own.number(request.POST.get("base")), request.POST.get("marks")
+    try:
+        content = Typed.sent(request.POST).content(request.user, Content.of(diary.latest))
+        if not answer and (details := _marks_to_be_shared(diary, content, base)):
+            return _not_saved(request, diary, 200, details=details)
+        writes.revise(diary, content, base=base, offer=answer != "hold")
+    except writes.Stale:
+        newer = diary.latest
+        return _not_saved(request, diary, 409, newer=newer, base=newer.number, changes=diff.changes(newer, content))
+    except Refused as refusal:
+        return _not_saved(request, diary, refusal.status, error=str(refusal))
+    return _saved(request, diary)
+
+
+def _marks_to_be_shared(diary: Diary, content: Content, base: int) -> list[str]:
+    old = diary.latest
+    if diary.visibility == Visibility.PRIVATE or content == Content.of(old):
+        return []
+    writes.check_base(diary, base)
+    content.check(old)
+    return [content.body[start:end] for start, end in grounding.carry(old.spans, old.body, content.body)]
+
+
+@own.writers_view("POST")
+def preview(request: own.Request) -> HttpResponse:
+    try:
+        content = Typed.sent(request.POST).content(request.user)
+        edited = Diary.objects.owned_by(request.user).filter(uid=storable(request.POST.get("entry", ""))).first()
+        content.check(edited.latest if edited else None)
+    except Refused as refusal:
+        return JsonResponse({"detail": str(refusal)}, status=refusal.status)
+    return render(request, "entries/_preview.html", {"revision": revisions.build(content, request.user.pk)})
+
+
+def _editor(request: own.Request, diary: Diary | None, typed: Typed, status: int = 200, **more: Any) -> HttpResponse:
+    context = {"diary": diary, "typed": typed, "moods": Mood.choices, "key": request.POST.get("key") or random_id()}
+    return render(request, "entries/editor.html", context | more, status=status)
+
+
+# editor.js sends the form itself, so that it clears its draft only once the entry is surely saved.
+def _saved(request: own.Request, diary: Diary) -> HttpResponse:
+    return JsonResponse({"url": diary.get_absolute_url()}) if "scripted" in request.POST else redirect(diary)
+
+
+def _not_saved(request: own.Request, diary: Diary | None, status: int, **why: Any) -> HttpResponse:
+    why.setdefault("base", own.number(request.POST.get("base")))
+    if "scripted" in request.POST:
+        return JsonResponse({"notice": render_to_string("entries/_not_saved.html", why, request)})
+    return _editor(request, diary, Typed.sent(request.POST), status, **why)

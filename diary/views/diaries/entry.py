@@ -1,0 +1,69 @@
+"""An entry's own page, and its switches."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from diary.entries import diff, sharing, writes
+from diary.limits import Refused
+from diary.models import NEWEST_FIRST, Diary, Revision, Visibility, Writer
+from diary.views import paging
+from diary.views.diaries import own
+
+
+@require_safe
+def entry(request: HttpRequest, uid: str) -> HttpResponse:
+    """The author sees it as it is now. Everyone else sees what the blog shows, if anything."""
+    if isinstance(request.user, Writer):
+        diaries = Diary.objects.owned_by(request.user)
+        if diary := diaries.select_related("current", "turn__chat").defer("turn__transcript").filter(uid=uid).first():
+            titles = diaries.select_related("current").only("uid", "current__title", "current__date")
+            older, newer = paging.neighbours(titles, NEWEST_FIRST, diary)
+            shared = diary.submitted if diary.has_unshared_changes else None
+            unshared = diff.changes(shared, diary.latest) if shared else []
+            context = {"diary": diary, "revision": diary.latest, "unshared": unshared, "older": older, "newer": newer}
+            return render(request, "entries/entry.html", context)
+        if Diary.objects.trash_of(request.user).filter(uid=uid).exists():
+            return render(request, "entries/trashed.html", {"uid": uid}, status=404)
+    raise Http404
+
+
+@own.writers_view("POST")
+def share(request: own.Request, uid: str) -> HttpResponse:
+    """Only the revision that the author was looking at is shared. Going private needs no such care."""
+    diary = own.entry(request, uid)
+    if request.POST.get("visibility") not in Visibility.values:
+        return HttpResponseBadRequest()
+    visibility = Visibility(request.POST["visibility"])
+    seen = None if visibility == Visibility.PRIVATE else own.number(request.POST.get("base"))
+    try:
+        writes.check_base(diary, seen)
+        if seen and diary.latest.marks and not request.POST.get("marks"):
+            return ask_about_marks(request, diary, diary.latest)
+        with transaction.atomic():
+            sharing.set_visibility(diary, visibility)
+            writes.check_base(diary, seen)  # Again, now that the row is held.
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect(diary)
+    return redirect(f"{diary.get_absolute_url()}#sharing")
+
+
+def ask_about_marks(request: own.Request, diary: Diary, revision: Revision, *, may_hold: bool = False) -> HttpResponse:
+    """The same form goes again, with `marks` as "share" or, if `may_hold`, as "hold"."""
+    context = {
+        "diary": diary,
+        "details": [revision.body[start:end] for start, end in revision.spans],
+        "may_hold": may_hold,
+        "sent": {name: request.POST[name] for name in ("visibility", "base") if name in request.POST},
+    }
+    return render(request, "entries/share_marks.html", context)
+
+
+@own.writers_view("POST")
+def hide(request: own.Request, uid: str) -> HttpResponse:
+    diary = own.entry(request, uid)
+    writes.hide_from_model(diary, request.POST.get("hidden") == "yes")
+    return redirect(f"{diary.get_absolute_url()}#model")

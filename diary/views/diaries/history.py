@@ -1,0 +1,52 @@
+"""An entry's revisions: what each one changed, and bringing one back."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from diary.entries import diff, writes
+from diary.limits import Refused
+from diary.models import Diary, Revision, Visibility
+from diary.views.diaries import own
+from diary.views.diaries.entry import ask_about_marks
+
+AROUND = 10  # The list shows so many revisions on each side of the chosen one.
+
+
+def _revision(diary: Diary, number: int) -> Revision:
+    if not 1 <= number <= diary.latest.number:
+        raise Http404
+    return diary.revisions.get(number=number)
+
+
+@own.writers_view("GET")
+def history(request: own.Request, uid: str, number: int | None = None) -> HttpResponse:
+    diary = own.entry(request, uid)
+    revision = diary.latest if number is None else _revision(diary, number)
+    before = diary.revisions.filter(number=revision.number - 1).first()
+    nearby = diary.revisions.filter(number__range=(revision.number - AROUND, revision.number + AROUND))
+    context = {
+        "diary": diary,
+        "revision": revision,
+        "changes": diff.changes(before, revision) if before else None,
+        "revisions": nearby.only("diary", "number", "created_at", "origin").order_by("-number"),
+    }
+    return render(request, "entries/history.html", context)
+
+
+@own.writers_view("POST")
+def restore(request: own.Request, uid: str, number: int) -> HttpResponse:
+    diary = own.entry(request, uid)
+    revision, answer = _revision(diary, number), request.POST.get("marks")
+    if revision.marks and diary.visibility != Visibility.PRIVATE and not answer:
+        return ask_about_marks(request, diary, revision, may_hold=True)
+    try:
+        writes.restore_revision(diary, number, base=own.number(request.POST.get("base")), offer=answer != "hold")
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("entry_history", uid)
+    messages.success(
+        request, _("Version %(number)s is back. The text it replaced is in the history.") % {"number": number}
+    )
+    return redirect(diary)

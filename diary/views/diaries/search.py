@@ -1,0 +1,56 @@
+"""Searching one's own diary."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from diary.entries import days, markup
+from diary.entries import search as index
+from diary.entries.content import clean_tags, storable
+from diary.models import NEWEST_FIRST, Diary, Tag
+from diary.templatetags.entries import heading
+from diary.views import paging
+from diary.views.diaries import own
+
+SIZE = 20
+SNIPPET = 180
+
+
+@own.writers_view("GET")
+def search(request: own.Request) -> HttpResponse:
+    """Words give the best match first. Filters alone give the newest first."""
+    typed = {name: storable(request.GET.get(name, "")).strip() for name in ("q", "from", "to", "tag")}
+    diaries, error = Diary.objects.owned_by(request.user), ""
+    for name, lookup in (("from", "date__gte"), ("to", "date__lte")):
+        if day := days.resolve(typed[name], request.user.today()):
+            diaries, typed[name] = diaries.filter(**{lookup: day}), day.isoformat()
+        elif typed[name]:
+            error = _("“%(text)s” is not a date. Write it as year-month-day.") % {"text": typed[name][:40]}
+    for tag in clean_tags([typed["tag"]]):
+        diaries = diaries.filter(Exists(Tag.objects.filter(diary=OuterRef("pk"), public=False, name=tag)))
+    filtered = any(typed[name] for name in ("from", "to", "tag"))
+    page = None
+    if typed["q"] and not error:
+        page = _hits(request, typed["q"], diaries if filtered else None)
+    elif filtered and not error:
+        page = paging.page(request, own.for_list(diaries), NEWEST_FIRST)
+    return render(request, "entries/search.html", {"typed": typed, "filtered": filtered, "error": error, "page": page})
+
+
+def _hits(request: own.Request, query: str, among: QuerySet[Diary] | None) -> paging.Page:
+    number = max(1, own.number(request.GET.get("page")))
+    ranked = index.find(request.user, query, among=among, limit=SIZE + 1, offset=(number - 1) * SIZE)
+    found = own.for_list(Diary.objects.owned_by(request.user), "html").in_bulk(ranked[:SIZE])
+    for diary in found.values():  # In place of the plain title and excerpt, for this page only.
+        revision = diary.latest
+        revision.marked_title = index.highlight(heading(revision), query)  # type: ignore[attr-defined]
+        revision.snippet = index.highlight(markup.plain_text(revision.html), query, SNIPPET)  # type: ignore[attr-defined]
+
+    def link(to: int) -> str:
+        address = request.GET.copy()
+        address["page"] = str(to)
+        return f"?{address.urlencode()}"
+
+    hits = [found[pk] for pk in ranked if pk in found]
+    return paging.Page(hits, link(number - 1) if number > 1 else "", link(number + 1) if len(ranked) > SIZE else "")

@@ -1,0 +1,44 @@
+"""The writer's entries, newest first, and those of this day in earlier years."""
+
+import calendar
+import datetime as dt
+
+from django.db.models import Max, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from diary.models import NEWEST_FIRST, Diary, Writer
+from diary.views import paging
+from diary.views.diaries import own
+
+MEMORIES = 3
+YEARS_BACK = 100
+
+
+@own.writers_view("GET")
+def timeline(request: own.Request) -> HttpResponse:
+    diaries = Diary.objects.owned_by(request.user)
+    page = paging.page(request, own.for_list(diaries), NEWEST_FIRST)
+    one_a_day = _anniversaries(request.user).values("date").annotate(last=Max("pk")).order_by("-date")
+    chosen = [] if page.newer else list(one_a_day.values_list("last", flat=True)[:MEMORIES])
+    memories = sorted(own.for_list(Diary.objects.filter(pk__in=chosen)), key=lambda diary: diary.date, reverse=True)
+    return render(request, "entries/timeline.html", {"page": page, "memories": memories})
+
+
+@own.writers_view("GET")
+def on_this_day(request: own.Request) -> HttpResponse:
+    page = paging.page(request, own.for_list(_anniversaries(request.user)), NEWEST_FIRST)
+    return render(request, "entries/on_this_day.html", {"page": page, "today": request.user.today()})
+
+
+def _anniversaries(writer: Writer) -> QuerySet[Diary]:
+    """Named day by day, so that the index finds them. In a common year, 29 February is remembered on the 28th."""
+    today = writer.today()
+    with_leap_day = (today.month, today.day) == (2, 28) and not calendar.isleap(today.year)
+    days = [
+        dt.date(year, today.month, day)
+        for year in range(today.year - YEARS_BACK, today.year)
+        for day in ((28, 29) if with_leap_day else (today.day,))
+        if (today.month, day) != (2, 29) or calendar.isleap(year)
+    ]
+    return Diary.objects.owned_by(writer).filter(date__in=days)

@@ -1,0 +1,122 @@
+import datetime as dt
+from dataclasses import replace
+
+import pytest
+
+from diary.entries import sharing, trash, writes
+from diary.entries.content import Content
+from diary.models import Diary, Visibility
+from tests.support.entries import DAY, entry, photo
+
+NEW = {"key": "one", "title": "Lake", "body": "We swam.\r\n\r\nIt was cold.", "date": "2026-03-04"}
+
+
+@pytest.fixture(autouse=True)
+def _signed_in(client, owner):
+    client.force_login(owner)
+
+
+def form_of(client, diary):
+    """What a browser would send back untouched."""
+    page = client.get(f"/d/{diary.uid}/edit/").context
+    return {**vars(page["typed"]), "body": page["typed"].body.replace("\n", "\r\n"), "base": page["base"]}
+
+
+def save(client, diary, form, **changes):
+    response = client.post(f"/d/{diary.uid}/edit/", form | changes)
+    diary.refresh_from_db()
+    return response
+
+
+def test_a_new_entry_is_saved_with_all_its_fields_and_only_the_writers_photos(client, owner, writer):
+    own, foreign = photo(owner), photo(writer)
+    response = client.post("/diaries/new/", NEW | {"tags": "#lake、夏", "mood": "good", "photos": f"{own} {foreign}"})
+    diary = Diary.objects.get()
+    assert response.url == diary.get_absolute_url()
+    assert Content.of(diary.latest) == Content(
+        "Lake", "We swam.\n\nIt was cold.", DAY, ("lake", "夏"), "good", (own.pk,)
+    )
+    assert (diary.visibility, diary.generated) == ("private", False)
+
+
+def test_a_double_submit_saves_once_but_other_words_from_that_form_are_kept(client):
+    assert client.post("/diaries/new/", NEW).url == client.post("/diaries/new/", NEW).url
+    assert Diary.objects.count() == 1
+    client.post("/diaries/new/", NEW | {"body": "Other words."})
+    client.post("/diaries/new/", NEW | {"key": "two"})
+    assert Diary.objects.count() == 3
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ({"date": "2026-02-30"}, "is not a date"),
+        ({"title": "x" * 201}, "the limit is 200"),
+        ({"mood": "smug"}, "The mood must be"),
+        ({"photos": "a " * 501}, "at most 500 photos"),
+        ({"body": "We swam." + "x" * 100_000}, "the limit is 100,000"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_keeps_the_text(client, bad, message):
+    response = client.post("/diaries/new/", NEW | bad)
+    assert (response.status_code, message in response.text, "We swam." in response.text) == (422, True, True)
+    assert not Diary.objects.exists()
+
+
+def test_a_browsers_line_ends_do_not_count_against_the_limit(client):
+    assert client.post("/diaries/new/", NEW | {"body": "123456789\r\n" * 10_000}).status_code == 302
+
+
+@pytest.mark.parametrize("body", ["\n  One\ntwo \n", "One\r\ntwo"])
+def test_saving_an_untouched_form_changes_nothing(client, owner, body):
+    diary = entry(owner, body, date=dt.date.min, tags=["Paris, Texas", "a #b", "c"], photo_ids=[photo(owner).pk])
+    form = form_of(client, diary)
+    assert (save(client, diary, form).status_code, diary.latest.number) == (302, 1)
+    save(client, diary, form, tags=form["tags"] + ", d")
+    assert (diary.latest.body, diary.latest.tags) == (body, ["Paris, Texas", "a #b", "c", "d"])
+
+
+def test_an_edit_sent_twice_is_one_revision_and_no_conflict(client, owner):
+    diary = entry(owner)
+    form = form_of(client, diary) | {"body": "One\r\ntwo"}
+    assert [save(client, diary, form).status_code for _ in range(2)] == [302, 302]
+    assert diary.latest.number == 2
+
+
+def test_an_edit_of_a_stale_copy_shows_both_and_loses_neither(client, owner):
+    diary = entry(owner)
+    form = form_of(client, diary) | {"body": "It rained all night."}
+    writes.revise(diary, replace(Content.of(diary.latest), body="It rained all week."))
+    conflict = save(client, diary, form)
+    assert (conflict.status_code, diary.latest.body) == (409, "It rained all week.")
+    for shown in ("It rained all week.", "It rained all night.</textarea>", "<del>week</del><ins>night</ins>"):
+        assert shown in conflict.text
+    save(client, diary, form, base=conflict.context["base"])
+    assert [each.body[14:] for each in diary.revisions.order_by("number")] == ["day.", "week.", "night."]
+
+
+def test_an_edit_of_an_entry_that_has_gone_keeps_the_text(client, owner):
+    diary = entry(owner)
+    form = form_of(client, diary)
+    trash.move_to_trash(diary)
+    page = save(client, diary, form, body="My new words.").text
+    assert "My new words." in page
+    assert "Save it as a new entry" in page
+
+
+@pytest.mark.parametrize(("answer", "live"), [("share", 3), ("hold", 1)])
+def test_an_edit_that_would_share_open_marks_asks_first(client, owner, answer, live):
+    diary = entry(owner)
+    sharing.set_visibility(diary, Visibility.PUBLIC)
+    invented = replace(Content.of(diary.latest), body="It rained all day. I met Bartholomew.")
+    writes.revise(diary, invented, generation=writes.Generation("test-model", []))
+    form = form_of(client, diary) | {"title": "Wet"}
+    assert "Share anyway" in save(client, diary, form).text
+    assert diary.latest.number == 2
+    save(client, diary, form, marks=answer)
+    assert (diary.latest.title, diary.latest.origin, diary.approved.number) == ("Wet", "person", live)
+
+
+def test_a_preview_renders_and_saves_nothing(client):
+    assert "<strong>cold</strong>" in client.post("/diaries/preview/", NEW | {"body": "**cold**"}).text
+    assert not Diary.objects.exists()
