@@ -6,9 +6,11 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
+from tzlocal import get_localzone_name
 
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else None
@@ -49,6 +51,13 @@ def secret_key(folder: Path) -> str:
             os.fsync(draft.fileno())
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def machine_zone() -> str:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError):  # A POSIX rule such as TZ=JST-9 names no zone.
+        return "UTC"
 
 
 if __name__ == "__main__":  # ./run asks whether the settings call for the cluster requirements.

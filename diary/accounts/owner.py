@@ -1,8 +1,8 @@
 """The first account: made by whichever command comes first, and claimed through the set-up link."""
 
 import os
-from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 
 from diary.models import Writer
@@ -19,7 +19,7 @@ def ensure_owner() -> None:
         return
     with one_at_a_time():
         if not Writer.objects.exists():
-            Writer.objects.create_superuser("owner", time_zone=_machine_zone(), language=_machine_language())
+            Writer.objects.create_superuser("owner", time_zone=settings.MACHINE_ZONE, language=_machine_language())
 
 
 def unclaimed_owner() -> Writer | None:
@@ -30,15 +30,6 @@ def unclaimed_owner() -> Writer | None:
 def setup_link() -> str | None:
     owner = unclaimed_owner()
     return absolute_url(f"/setup/{setup_tokens.make_token(owner)}/") if owner else None
-
-
-def _machine_zone() -> str:
-    from tzlocal import get_localzone_name
-
-    try:
-        return ZoneInfo(get_localzone_name() or "UTC").key
-    except (LookupError, ValueError):  # A POSIX rule such as TZ=JST-9 names no zone.
-        return "UTC"
 
 
 def _machine_language() -> str:

@@ -26,6 +26,7 @@ class Install:
             "OPENAI_MODEL": "test-model",
             "LANGUAGE": "en",
         }
+        self.program = [sys.executable, MANAGE]
         self._started = []
 
     def __enter__(self):
@@ -37,13 +38,13 @@ class Install:
             process.wait()
 
     def run(self, *arguments, check=True, **options):
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300, **options)
         assert done.returncode == 0 or not check, done.stderr
         return done
 
     def spawn(self, *arguments, **options):
-        process = subprocess.Popen([sys.executable, MANAGE, *map(str, arguments)], env=self.env, text=True, **options)
+        process = subprocess.Popen([*self.program, *map(str, arguments)], env=self.env, text=True, **options)
         self._started.append(process)
         return process
 
