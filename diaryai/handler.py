@@ -74,7 +74,7 @@ class PooledHandler(ASGIHandler):
 
 async def _in_thread(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
     """Django would gather a synchronous stream in memory before it sent any."""
-    while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+    while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
         yield chunk
 
 

@@ -108,7 +108,7 @@ def follow(turn: Turn) -> AsyncIterator[bytes]:
     return run.watch() if run and turn.state == State.RUNNING else _follow_row(turn.pk, translation.get_language())
 
 
-async def _follow_row(turn_id: int, language: str) -> AsyncIterator[bytes]:
+async def _follow_row(turn_id: int, language: str | None) -> AsyncIterator[bytes]:
     events: list[bytes] = []
     live = Live(lambda name, data: events.append(encode(name, data)))
     quiet = 0.0

@@ -74,7 +74,7 @@ def add(chat: Chat, text: str, *, photo_ids: Sequence[str], **fields: Any) -> Tu
 
 def claim(turn: Turn) -> bool:
     """Take over a turn that is not running. Of several processes that try at once, one wins."""
-    fields = RELEASED | {
+    fields: dict[str, Any] = RELEASED | {
         "state": State.RUNNING,
         "owner": process.identity(),
         "attempt": turn.attempt + 1,

@@ -10,7 +10,7 @@ def reachable_urls(host: str, port: int) -> list[str]:
     """The best one for links comes first. For "every interface" that is one that a phone can open."""
     if host not in ("0.0.0.0", "::"):
         return [_url(host, port)]
-    found = [ipaddress.ip_address(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4]
+    found = [ipaddress.ip_address(str(ip.ip)) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4]
     # Home networks use 192.168 far more often than container bridges do.
     found.sort(key=lambda ip: (ip.is_loopback, ip.is_link_local, not str(ip).startswith("192.168.")))
     name = socket.gethostname().lower().removesuffix(".local")

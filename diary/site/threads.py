@@ -25,7 +25,7 @@ def in_request_thread(function: Callable[..., T], *args: Any) -> asyncio.Future[
 
 def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
     """Run one database step from async code, in the caller's language."""
-    language = translation.get_language()  # Django keeps it by thread, so a copied context would not carry it.
+    language = translation.get_language() or "en"  # Django keeps it by thread, not by context.
 
     def step() -> T:
         translation.activate(language)

@@ -64,7 +64,7 @@ def start_chat(request: Request) -> dict[str, str]:
 
 
 @router.get("/chats/{id}", response=ChatOut)
-def read_chat(request: Request, id: str, turns: int | None = Query(None, ge=1, le=1_000_000)) -> Any:  # type: ignore[type-arg]
+def read_chat(request: Request, id: str, turns: int | None = Query(None, ge=1, le=1_000_000)) -> Any:
     """All its messages, or those of the last so many `turns`."""
     latest = _chat(request, id).turns.order_by("-pk").only("chat", "text", "transcript", "state", "owner")
     found = list(latest[:turns])[::-1]

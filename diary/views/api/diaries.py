@@ -111,8 +111,8 @@ def _content_fields(given: Details) -> dict[str, Any]:
 def list_diaries(
     request: Request,
     q: str = "",
-    limit: int = Query(100, ge=0, le=1000),  # type: ignore[type-arg]
-    offset: int = Query(0, ge=0, lt=2**31),  # type: ignore[type-arg]
+    limit: int = Query(100, ge=0, le=1000),
+    offset: int = Query(0, ge=0, lt=2**31),
 ) -> dict[str, Any]:
     """Your own, without the trash: newest first, or with `q` best match first."""
     own = Diary.objects.owned_by(request.auth.writer).select_related("current")
