@@ -45,7 +45,10 @@ def save_verbatim(chat: Chat, text: str = "", *, key: str = "", photo_ids: Seque
     body = "\n\n".join(turn.text for turn in own)
     shown = [*(photo for turn in unsaved for photo in turn.photo_ids), *photo_ids]
     diary = writes.create(
-        chat.writer, Content(_title(body), body, own[0].day, photo_ids=shown), source=Source.VERBATIM, turn=unsaved[-1]
+        chat.writer,
+        Content(title_from(body), body, own[0].day, photo_ids=shown),
+        source=Source.VERBATIM,
+        turn=unsaved[-1],
     )
     # These words are saved now, so Retry must not make a second entry of them.
     Turn.objects.filter(pk__in=[turn.pk for turn in unsaved]).update(state=State.DONE, error="", **turns.RELEASED)
@@ -53,7 +56,7 @@ def save_verbatim(chat: Chat, text: str = "", *, key: str = "", photo_ids: Seque
     return diary
 
 
-def _title(body: str) -> str:
+def title_from(body: str) -> str:
     return Truncator(re.split(r"\n|(?<=[。！？])|(?<=[.!?])\s", body.strip(), maxsplit=1)[0]).chars(40)
 
 
