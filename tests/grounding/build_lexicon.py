@@ -22,7 +22,9 @@ from .wordnet import WordNet
 
 OUT = Path(__file__).parents[2] / "diary/entries/grounding/lexicon.bin"
 MODEL = "Xenova/all-MiniLM-L6-v2"
-ENGLISH_FLOOR, JAPANESE_FLOOR = 10**-6.7, 10**-5.9  # the rarest words kept, as a share of running text
+ENGLISH_FLOOR, JAPANESE_FLOOR = 10**-6.7, 10**-6.2  # the rarest words kept, as a share of running text
+GRADES, NEIGHBOURS = ("concrete", "person", "place"), 12
+AFTER_HEAD = r" (?:of|for|in|with|at|on|from|to|by|that|which|who|where|made|sold|bought|\w+ed|\w+ing) (?=\w+ )| of "
 CONCRETE = {"person": 1, "place": 1, "thing": 1, "body": 0.7, "deed": 0.7, "activity": 0.5, "dealing": 0.3}
 
 
@@ -42,13 +44,17 @@ def embed(texts):
 
 
 def describe(wordnet, uses):
-    """The commonest kind among these uses, and how concrete they are on average."""
+    """The commonest kind among these uses, how concrete they are, and how many of the nouns are people or places."""
     kinds = Counter()
     for (_, synset), share in uses.items():
         kinds[wordnet.kind(synset)] += share
-    if not kinds:
-        return {"kind": "notion", "concrete": 0.5}
-    return {"kind": kinds.most_common(1)[0][0], "concrete": sum(CONCRETE.get(k, 0) * s for k, s in kinds.items())}
+    nouns = max(0.3, sum(share for (_, synset), share in uses.items() if synset[0] == "n"))
+    return {
+        "kind": max(kinds, key=kinds.get, default="notion"),
+        "concrete": sum(CONCRETE.get(kind, 0) * share for kind, share in kinds.items()) if kinds else 0.5,
+        "person": kinds["person"] / nouns,
+        "place": (kinds["place"] / nouns) ** 0.5,  # "at the market" needs only one sense that is a place
+    }
 
 
 def english(wordnet, share):
@@ -73,7 +79,7 @@ def japanese(wordnet, share):
     frequency = get_frequency_dict("ja")
     entries = defaultdict(list)
     for line in (share / "edict/edict").read_text("euc_jp").splitlines()[1:]:
-        match = re.fullmatch(r"(\S+) (?:\[(\S+)\] )?/(\(([^)]*)\).*)/", line)
+        match = re.fullmatch(r"(\S+) (?:\[(\S+)\] )?/(?:\((?:ateji|gikun|[io][kK]|io)[^)]*\) )*(\(([^)]*)\).*)/", line)
         if not match or match[4].startswith(("suf", "pref", "ctr", "n-suf", "n-pref", "prt", "aux")):
             continue
         word, reading, glosses, tags = match.groups()
@@ -86,19 +92,18 @@ def japanese(wordnet, share):
         common, _, tags, glosses = max(options, key=lambda option: option[:2])
         if not (common or frequency.get(word, 0) > JAPANESE_FLOOR) or re.fullmatch("[ぁ-ヶ]", word):
             continue
-        senses = [
-            [gloss for text in sense.split("/") if (gloss := re.sub(r"\(.*\)|\{.*\}|\(.*|.*\)", "", text).strip())]
-            for sense in re.split(r"\(\d+\)", re.sub(r"\([^()\d]*\)", "", glosses))
-        ]
+        for _ in range(3):  # notes in brackets, innermost first; sense numbers stay
+            glosses = re.sub(r"\((?!\d+\))[^()]*\)|\{[^{}]*\}", "", glosses)
+        senses = [list(filter(None, map(str.strip, sense.split("/")))) for sense in re.split(r"\(\d+\)", glosses)]
         if not (senses := [sense for sense in senses if sense]):
             continue
         phrases = [g.removeprefix("to ") for g in senses[0][:3] + [sense[0] for sense in senses[1:2]]]
-        part = "v" if tags.startswith("v") else "n" if tags.startswith("n") else "ar"
+        part = "v" if tags.startswith("v") else "n" if re.search(r"(?:^|,)n\b", tags) and "adj-na" not in tags else "ar"
         uses = Counter()
         for rank, phrase in enumerate(phrases, 1):
-            words = re.split(" (?:of|for|in|with|at|on|from|to) ", phrase.lower())[0].split()
+            words = re.split(AFTER_HEAD, phrase.lower())[0].split()
             head = wordnet.uses("_".join(words), part) or wordnet.uses(words[0 if part == "v" else -1], part)
-            uses.update({use: weight / rank for use, weight in head.items()})
+            uses.update({use: weight / rank**1.5 for use, weight in head.items()})
         total = uses.total()
         related = [g.removeprefix("to ").removeprefix("be ").lower() for sense in senses[:4] for g in sense[:4]]
         related = [gloss.replace(" ", "_") for gloss in dict.fromkeys(related) if gloss.count(" ") < 2]
@@ -107,17 +112,25 @@ def japanese(wordnet, share):
         yield row | describe(wordnet, {use: weight / total for use, weight in uses.items()})
 
 
-def add_meanings(rows):
-    """Gives each row the signs of its vector, and evens out WordNet's quirks in its concreteness."""
-    texts = {text: i for i, text in enumerate(dict.fromkeys(row["text"] for row in rows))}
-    vectors = embed(list(texts))[[texts[row["text"]] for row in rows]]
+def unit_vectors(texts):
+    distinct = {text: i for i, text in enumerate(dict.fromkeys(texts))}
+    vectors = embed(list(distinct))[[distinct[text] for text in texts]]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    vectors -= vectors.mean(0)
-    concrete = np.array([row["concrete"] for row in rows])
-    fit = np.linalg.solve(vectors.T @ vectors + np.eye(384), vectors.T @ (concrete - concrete.mean()))
-    smooth = np.clip(vectors @ fit + concrete.mean(), 0, 1)
-    for row, vector, guess in zip(rows, vectors, smooth, strict=True):
-        row |= {"meaning": np.packbits(vector > 0).tobytes(), "concrete": (row["concrete"] + guess) / 2}
+    return vectors - vectors.mean(0)
+
+
+def add_meanings(rows):
+    """Gives each row the signs of its vector, and evens out WordNet's quirks by its neighbours' grades."""
+    vectors = unit_vectors([row["text"] for row in rows])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    grades = np.array([[row[grade] for grade in GRADES] for row in rows])
+    sample = vectors[[row["word"] == row["lemma"] for row in rows]]
+    known = grades[[row["word"] == row["lemma"] for row in rows]]
+    batches = np.array_split(vectors, 100)
+    neighbours = (n for batch in batches for n in np.argpartition(-batch @ sample.T, NEIGHBOURS)[:, :NEIGHBOURS])
+    for row, vector, own, nearest in zip(rows, vectors, grades, neighbours, strict=True):
+        row |= dict(zip(GRADES, 0.6 * own + 0.4 * known[nearest].mean(0), strict=True))
+        row["meaning"] = np.packbits(vector > 0).tobytes()
     return rows
 
 
@@ -128,18 +141,18 @@ def build(share):
     OUT.unlink(missing_ok=True)
     with closing(sqlite3.connect(OUT)) as db:
         db.execute(
-            "CREATE TABLE words (word PRIMARY KEY, lemma, kind, concrete, noun, zipf, name, related, meaning)"
-            " WITHOUT ROWID"
+            "CREATE TABLE words (word PRIMARY KEY, lemma, kind, concrete, person, place, noun, zipf, name, related,"
+            " meaning) WITHOUT ROWID"
         )
         for row in sorted(rows, key=lambda row: row["word"]):
             own = row["word"] == row["lemma"]
             borrows = not own and row["lemma"] in lemmas  # an inflected form takes these from its lemma's row
             values = (
-                row["word"], None if own else row["lemma"], row["kind"], round(100 * row["concrete"]),
-                round(100 * row["noun"]), round(10 * np.log10(row["rate"]) + 90), row["name"],
+                row["word"], None if own else row["lemma"], row["kind"],
+                *(round(100 * row[grade]) for grade in (*GRADES, "noun")), round(10 * np.log10(row["rate"]) + 90), row["name"],
                 None if borrows else " ".join(row["related"]), None if borrows else row["meaning"],
             )  # fmt: skip
-            db.execute("INSERT INTO words VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            db.execute("INSERT INTO words VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         db.commit()
         db.execute("VACUUM")
 

@@ -7,16 +7,19 @@ import json
 
 import numpy as np
 
+from diary.entries.grounding.alignment import align
 from diary.entries.grounding.evidence import Evidence
 from diary.entries.grounding.marks import WEIGHTS
 from diary.entries.grounding.reading import read
-from diary.entries.grounding.signals import Alignment
+from diary.entries.grounding.signals import signals_of
 from diary.entries.grounding.text import prose
 
 from .score import CASES, load
 
+LANGUAGES = ("en", "ja")
 FOLDS = 8
-RIDGE = 1.0
+RIDGE = 4.0
+APART = 0.5  # how freely a language may depart from the weights that both share
 ALARMS = 0.07  # the share of faithful entries that may pass the threshold, in cross-validation
 
 
@@ -24,11 +27,11 @@ def examples(cases):
     """(case number, signals, the invention that the word lies in or None) for each word that the weights judge."""
     for number, case in enumerate(cases):
         sentences = read(prose(case.body))
-        alignment = Alignment(sentences, Evidence(case.said))
+        novel = align(sentences, Evidence(case.said))
         for sentence in sentences:
-            for word, signals in alignment.signals(sentence).items():
+            for word, signals in signals_of(sentence, novel).items():
                 inside = next((i for i in case.invented if i[0] <= word.start < i[1]), None)
-                if word.role != "name" and (inside or not case.invented):
+                if word.role != "name" and (inside[2] != "number" if inside else not case.invented):
                     yield number, signals, inside
 
 
@@ -41,31 +44,40 @@ def regress(x, y, importance):
     return weights
 
 
+def train(x, y, bags):
+    """One mark finds an invention, so its words share one vote, most of which goes to the likeliest."""
+    weights = np.zeros(x.shape[1])
+    for _ in range(3):
+        odds = np.exp(x @ weights)
+        weights = regress(x, y, np.where(y, 2 * odds / np.bincount(bags, odds)[bags], 1))
+    return weights
+
+
 def fit(cases):
     numbers, signals, inventions = zip(*examples(cases), strict=True)
-    names = ["bias", *signals[0]]
-    x = np.array([[1, *row.values()] for row in signals], float)
-    y = np.array([invention is not None for invention in inventions])
-    # One mark finds an invention, so its words share one vote.
     keys = list(zip(numbers, inventions, strict=True))
-    importance = np.array([2 / keys.count(key) if key[1] else 1 for key in keys])
-    groups = {said: i % FOLDS for i, said in enumerate(dict.fromkeys(tuple(case.said) for case in cases))}
-    folds = np.array([groups[tuple(cases[number].said)] for number in numbers])
+    bag_of = {key: i for i, key in enumerate(keys)}
+    fold_of = {tuple(case.said): i % FOLDS for i, case in enumerate(case for case in cases if not case.invented)}
+    bags = np.array([bag_of[key] for key in keys])
+    folds = np.array([fold_of[tuple(cases[number].said)] for number in numbers])
+    shared = np.array([[1, *row.values()] for row in signals], float)
+    x = np.hstack([shared, *(APART * shared * [[cases[n].lang == lang] for n in numbers] for lang in LANGUAGES)])
+    y = np.array([invention is not None for invention in inventions])
+
     scores = np.zeros(len(y))
-    for fold in range(FOLDS):
-        rest = folds != fold
-        scores[~rest] = x[~rest] @ regress(x[rest], y[rest], importance[rest])
-    highest = {(number, None): -9.0 for number, case in enumerate(cases) if not case.invented}
-    for key, score in zip(keys, scores, strict=True):
-        highest[key] = max(highest.get(key, -9), score)
-    threshold = np.quantile([score for key, score in highest.items() if not key[1]], 1 - ALARMS)
-    found = np.mean([score > threshold for key, score in highest.items() if key[1] and key[1][2] == "event"])
-    print(f"cross-validated: {found:.0%} of events found, at {ALARMS:.0%} false alarms")
-    weights = regress(x, y, importance)
-    weights[0] -= threshold
-    return dict(zip(names, weights.round(2).tolist(), strict=True))
+    for rest in (folds != fold for fold in range(FOLDS)):
+        scores[~rest] = x[~rest] @ train(x[rest], y[rest], bags[rest])
+    common, *own = np.split(train(x, y, bags), 3)
+    for lang, departure in zip(LANGUAGES, own, strict=True):
+        highest = {n: -9.0 for n, case in enumerate(cases) if case.lang == lang and not case.invented}
+        for number, score in zip(numbers, scores, strict=True):
+            if number in highest:
+                highest[number] = max(highest[number], score)
+        weights = common + APART * departure
+        weights[0] -= np.quantile(list(highest.values()), 1 - ALARMS)
+        yield lang, dict(zip(["bias", *signals[0]], weights.round(2).tolist(), strict=True))
 
 
 if __name__ == "__main__":
-    fitted = {lang: fit(list(load(CASES / f"tuning-{lang}.txt"))) for lang in ("en", "ja")}
+    fitted = dict(fit([case for lang in LANGUAGES for case in load(CASES / f"tuning-{lang}.txt")]))
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n")

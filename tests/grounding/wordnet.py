@@ -28,6 +28,7 @@ PLACES = [
     ("geographical_area", 1), ("district", 1), ("geological_formation", 1), ("body_of_water", 1), ("workplace", 1),
     ("building_complex", 1), ("educational_institution", 1), ("path", 2), ("bridge", 1), ("forest", 1), ("porch", 1),
     ("stadium", 1), ("land", 4), ("balcony", 2), ("platform", 1), ("tower", 1), ("place_of_business", 1),
+    ("passageway", 1), ("shop", 1), ("way", 6), ("pier", 1), ("bathhouse", 1), ("tract", 1), ("yard", 2),
 ]  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .lexicon import look_up
 from .text import TITLES
-from .words import Role, Word
+from .words import Role, Word, listed
 
 DETERMINERS = "a an the my our your his her its their this these those some any another each every no several"
 PREPOSITIONS = (
@@ -29,19 +29,27 @@ OTHER_CLOSED = (
     " like unlike unto amid amidst amongst whilst plus dear diary"
 )
 ROLES: dict[str, Role] = {
-    **dict.fromkeys(f"{DETERMINERS} {OTHER_CLOSED} {' '.join(TITLES).lower()}".split(), "function"),
-    **dict.fromkeys(PREPOSITIONS.split(), "link"),
-    **dict.fromkeys(CONJUNCTIONS.split(), "break"),
+    **dict.fromkeys(listed(f"{DETERMINERS} {OTHER_CLOSED} {' '.join(TITLES).lower()}"), "function"),
+    **dict.fromkeys(listed(PREPOSITIONS), "link"),
+    **dict.fromkeys(listed(CONJUNCTIONS), "break"),
 }
+# These take a capital, but are paraphrased like any other word.
+KIN = frozenset(
+    listed("mom mum mommy mummy mama mother dad daddy papa father grandma grandmother granny gran nan nana grandpa")
+    + listed("grandfather grandad granddad aunt auntie uncle")
+)
 # Shorthand that is not simply a word with letters left out, and everyday senses that WordNet ranks low or lacks.
 SHORTHAND = {
     pair.split("=")[0]: pair.split("=")[1].split("+")
-    for pair in """bf=boyfriend gf=girlfriend bff=friend bestie=friend hubby=husband mil=mother+law fil=father+law
-    sil=sister+law bil=brother+law mum=mother mummy=mother nan=grandmother nana=grandmother gp=doctor dr=doctor
+    for pair in listed("""bf=boyfriend gf=girlfriend bff=friend bestie=friend hubby=husband mil=mother+law fil=father+law
+    sil=sister+law bil=brother+law mum=mother mummy=mother grandad=grandfather nan=grandmother
+    nana=grandmother gp=doctor dr=doctor
     er=emergency+room+hospital wfh=work+home ooo=office pto=vacation lol=laugh lmao=laugh haha=laugh xmas=christmas
-    pb=personal+best pr=personal+record am=morning pm=afternoon+evening quid=pound bucks=dollar""".split()
+    pb=personal+best pr=personal+record am=morning pm=afternoon+evening quid=pound bucks=dollar""")
 }
 TOKEN = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])++(?:'[^\W\d_]++)*+|[,;:()—–]|\s-\s")
+HYPHENATED = re.compile(r"\b\w++-\w++")
+STATE = re.compile(r",| (?:and|is|was|are|were|has|had|went|felt|\w+s)\b")
 CONTRACTION = re.compile(r"'(?:s|m|d|ll|re|ve)$")
 BEFORE_NOUN = frozenset(f"{DETERMINERS} {PREPOSITIONS}".split()) - {"to"}
 BEFORE_VERB = frozenset(["i", "we", "he", "she", "they", "to"])
@@ -57,12 +65,15 @@ def read_english(text: str, start: int, end: int) -> Iterator[Word]:
     tokens = list(TOKEN.finditer(text, start, end))
     long_words = [token[0] for token in tokens if len(token[0]) > 3]
     headline = text[end - 1] not in ".!?" and all(word[0].isupper() for word in long_words)
+    compounds = list(HYPHENATED.finditer(text, start, end))
     previous = ""
     for token in tokens:
         form = CONTRACTION.sub("", fold(token[0]))
         role = ROLES.get(form, "function" if form.endswith("n't") or len(form) == 1 else "content")
         word = Word(*token.span(), form, role if token[0][0].isalpha() else "break", (form, *SHORTHAND.get(form, ())))
         opens = not previous or OPENING.search(text[max(start, word.start - 5) : word.start].rjust(6, "x")) is not None
+        if hyphenated := next((m for m in compounds if m.start() <= word.start < m.end()), None):
+            word.keys += (fold(hyphenated[0]).replace("-", ""),)
         if word.role == "content":
             _describe(word, previous)
         if token[0][0].isupper() and _is_name(word, token[0], opens or headline, text[word.end : word.end + 30]):
@@ -85,20 +96,20 @@ def _describe(word: Word, previous: str) -> None:
 def _is_name(word: Word, written: str, capital_anyway: bool, rest: str) -> bool:
     entry = word.entry
     if word.role != "content":
-        return word.text in ("may", "will") and written.istitle() and (not capital_anyway or _acts(rest))
+        return word.text in ("may", "will") and written.istitle() and (not capital_anyway or _goes_on_as_a_name(rest))
+    if word.text in KIN:
+        return False
     if not entry:
         return not (capital_anyway and word.text.endswith(("ing", "ed", "fully", "ingly", "edly")))
-    if written.isupper() or (entry.kind == "person" and (not entry.name or entry.zipf > 4.5)):
-        return False  # TV, or Mum
-    return not capital_anyway or (entry.name and entry.noun > 0 and _acts(rest))
+    if not capital_anyway:
+        return not written.isupper()
+    return entry.name and entry.noun > 0 and _goes_on_as_a_name(rest) and (entry.zipf < 5.2 or not STATE.match(rest))
 
 
-def _acts(rest: str) -> bool:
-    """Whether the text goes on as it would after a person: "Grace and I", "Will drove"."""
-    if re.match(r"(?:, [A-Z]\w+,?)? and (?:I|[A-Z]\w+)\b", rest):
-        return True
+def _goes_on_as_a_name(rest: str) -> bool:
+    """As in "Grace and I", "Mark, my boss," and "Will drove"."""
     following = re.match(r" (?:also |even |later |then )?([a-z]+)", rest)
-    entry = look_up(following[1]) if following else None
-    if not following or not entry or entry.noun > 0.5 or entry.kind == "quality":
-        return False
-    return entry.lemma != following[1] and entry.lemma != "be" and not following[1].endswith("ing")
+    if not following or following[1] == "and":
+        return bool(re.match(r" and |, (?:my|our|the|who|[A-Z]\w+)\b", rest))
+    entry = look_up(following[1])
+    return bool(entry and entry.noun < 0.5 and entry.lemma != following[1] and not following[1].endswith("ing"))

@@ -6,17 +6,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from .japanese import HAS_KANJI, hiragana
 from .numbers import find_numbers
 from .reading import read
+from .sounds import sound_of
 from .text import prose
-from .words import Number, Word
+from .words import Number, Word, listed
 
 # Not the calendar module's, which follow the process's locale.
-MONTHS = "january february march april may june july august september october november december".split()
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+MONTHS = listed("january february march april may june july august september october november december")
+WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
 CALENDAR = frozenset(MONTHS + WEEKDAYS)
 ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 KANA_PREFIX = 5
@@ -33,7 +35,6 @@ class Evidence:
         self.related: set[str | int] = set()
         for index, message in enumerate(said):
             self._add(index, prose(_as_text(message)))
-        self.languages = {word.japanese for word in self.words if word.role == "content" and word.entry}
 
     def _add(self, index: int, text: str) -> None:
         for sentence in read(text):
@@ -69,17 +70,28 @@ class Evidence:
 
     def add_day(self, day: datetime.date) -> None:
         weekday = "月火水木金土日"[day.weekday()]
-        self.keys.update([MONTHS[day.month - 1], WEEKDAYS[day.weekday()], f"{weekday}曜", f"{weekday}曜日"])
+        self.keys.update([MONTHS[day.month - 1], WEEKDAYS[day.weekday()], f"{weekday}曜"])
 
     def has(self, word: Word) -> bool:
         """Whether this very word was said, in any inflection or spelling."""
         if not self.keys.isdisjoint(word.keys):
+            return True
+        if (word.role == "name" or word.loan) and self._has_translated(word):
             return True
         if not word.japanese:
             return word.text in CALENDAR and any(word.text[:length] in self.keys for length in (3, 4, 5))
         # Sudachi often misreads words that are typed in kana, so look at the letters themselves.
         in_kana = not HAS_KANJI.search(word.text)
         return word.reading[:KANA_PREFIX] in self.kana or (in_kana and word.reading in self.readings)
+
+    def _has_translated(self, name: Word) -> bool:
+        if name.japanese and name.entry and not self.keys.isdisjoint(name.entry.related):
+            return True
+        return (not name.japanese, sound_of(name)) in self._sounds
+
+    @cached_property
+    def _sounds(self) -> set[tuple[bool, str]]:
+        return {(word.japanese, sound_of(word)) for word in self.words if word.noun}
 
     def places_of(self, word: Word) -> list[int]:
         return next((self.places[key] for key in (*word.keys, word.reading) if key in self.places), [])

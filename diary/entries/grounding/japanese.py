@@ -4,20 +4,23 @@ import re
 import threading
 import time
 import unicodedata
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .lexicon import look_up
 from .text import KANJI
-from .words import Role, Word
+from .words import Role, Word, listed
 
 IDLE_SECONDS = 10
 HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 HAS_KANJI = re.compile(f"[{KANJI}]")
+PLACE_SUFFIXES = frozenset("室館店屋場所園院駅寺堂街亭")
+WEEKDAY = re.compile("[月火水木金土日]曜")
 HONORIFICS = frozenset(["さん", "君", "くん", "ちゃん", "様", "さま", "氏"])
 # Formal nouns and light verbs, in Sudachi's normalised spelling.
 CLOSED = frozenset(
-    "事 こと 物 もの 為 ため 所 ところ 訳 筈 はず 侭 まま 内 方 時 頃 中 間 後 前 今日 今 為る 成る 有る 居る 出来る 無い"
-    " 言う 思う 呉れる 貰う 下さる 頂く 自分 私 本日".split()
+    listed("事 こと 物 もの 為 ため 所 ところ 訳 筈 はず 侭 まま 内 方 時 頃 中 間 後 前 今日 今 自分 私 本日")
+    + listed("為る 成る 有る 居る 出来る 無い 言う 思う 呉れる 貰う 下さる 頂く")
 )
 
 
@@ -93,7 +96,24 @@ def read_japanese(text: str, start: int, end: int) -> list[Word]:
             words[-1] = compound
         else:
             words.append(word)
+        if WEEKDAY.match(words[-1].text):
+            words[-1].role, words[-1].keys = "name", (words[-1].text[:2],)
+    for word, following in pairwise(words):
+        # さくらと is "with Sakura" more often than "with a cherry tree", which is written 桜.
+        if (
+            following.text == "と"
+            and _may_be_a_name(word)
+            and not (word.loan and text.startswith(word.keys[0], word.start))
+        ):
+            word.role = "name"
+        if word.entry and word.entry.place > 0.3 and _may_be_a_name(following) and not following.entry:
+            following.role = "name"  # 喫茶ひだまり
     return words
+
+
+def _may_be_a_name(word: Word) -> bool:
+    in_kana = word.noun and word.tells and len(word.text) > 1 and not HAS_KANJI.search(word.text)
+    return in_kana and word.concrete > 0.4 and not (word.entry and word.entry.person > 0.5)
 
 
 def _role(parts: list[Morpheme], i: int) -> Role:
@@ -120,6 +140,7 @@ def _word(part: Morpheme, role: Role) -> Word:
     word = Word(part.start, part.end, hiragana(part.surface), role, japanese=True, reading=hiragana(part.reading))
     word.keys = (part.normal, word.text)
     word.noun, word.verb = part.pos[0] == "名詞", part.pos[0] == "動詞"
+    word.loan = word.text != part.surface
     if word.tells:
         word.entry, word.groups = look_up(part.base) or look_up(part.normal), part.groups
     return word
@@ -130,7 +151,10 @@ def _compound(text: str, first: Word, second: Word) -> Word | None:
     written = text[first.start : second.end]
     if first.role in ("link", "break", "number") or not (first.noun or HAS_KANJI.match(written) or first.text == "お"):
         return None
-    if not (entry := look_up(written)):
+    entry = look_up(written)
+    if not entry and second.text in PLACE_SUFFIXES and first.tells:
+        entry = look_up("施設")
+    if not entry:
         return None
     role: Role = "name" if first.role == "name" else "content"
     word = Word(first.start, second.end, hiragana(written), role, entry=entry, noun=True, japanese=True)

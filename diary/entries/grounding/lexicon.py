@@ -13,7 +13,9 @@ _lock = threading.Lock()
 class Entry(NamedTuple):
     lemma: str
     kind: str  # person, place, thing, body, activity, deed, dealing, time, feeling, quality or notion
-    concrete: float  # 0 to 1
+    concrete: float  # this and the next three run from 0 to 1
+    person: float
+    place: float
     noun: float  # the share of its uses as a noun
     zipf: float  # 3 is once in a million words, 6 once in a thousand
     name: bool  # also a proper name when capitalised
@@ -33,12 +35,13 @@ def look_up(word: str) -> Entry | None:
         row = _table().execute("SELECT * FROM words WHERE word = ?", (word,)).fetchone()
     if not row:
         return None
-    _, lemma, kind, concrete, noun, zipf, name, related, meaning = row
+    _, lemma, kind, concrete, person, place, noun, zipf, name, related, meaning = row
     if meaning is None and (base := look_up(lemma)):
         related, meaning = base.related, base.meaning
     else:
         related, meaning = frozenset(related.split()), int.from_bytes(meaning)
-    return Entry(lemma or word, kind, concrete / 100, noun / 100, zipf / 10, bool(name), related, meaning)
+    shares = concrete / 100, person / 100, place / 100, noun / 100
+    return Entry(lemma or word, kind, *shares, zipf / 10, bool(name), related, meaning)
 
 
 def similarity(one: Entry, other: Entry) -> float:

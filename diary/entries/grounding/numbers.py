@@ -92,8 +92,8 @@ def value_of(amount: str) -> float:
 
 def _clock(hour: float, minute: float) -> set[float | str]:
     """8:15 is also typed as 8.15, 815 and 20:15."""
-    hours = {hour, hour % 12 or 12}
-    return {round(h + minute / 100, 2) for h in hours} | {h * 100 + minute for h in hours if minute}
+    hours = (hour, hour % 12 or 12.0)
+    return {*(round(h + minute / 100, 2) for h in hours), *(h * 100 + minute for h in hours if minute)}
 
 
 def _values(match: re.Match[str], measure: str, size: int) -> set[float | str]:
@@ -124,4 +124,5 @@ def find_numbers(text: str, start: int, end: int) -> Iterator[Number]:
             unit = f"{size} {measure}" if measure else following[1].lower() if following else ""
         amount = (match["amount"] or "").lower()
         weak = bool(match["loose"]) or amount in ("one", "first", "second", "zero", "一", "1", "千", "万")
+        weak = weak or text.startswith(" of us", match.end())
         yield Number(*match.span(), values, unit, weak and unit != "clock" and not match["more"])

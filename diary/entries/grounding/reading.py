@@ -1,6 +1,7 @@
 """Text in either language, or both, as sentences of words and numbers."""
 
 import re
+from itertools import groupby
 
 from .english import read_english
 from .japanese import read_japanese
@@ -24,6 +25,11 @@ def _sentence(text: str, start: int, end: int) -> Sentence:
         words += read_japanese(text, *run.span())
         position = run.end()
     words += read_english(text, position, end)
+
+    for is_name, run in groupby(words, key=lambda word: word.role == "name" and not word.japanese):
+        if is_name and len(name := list(run)) > 2:
+            for word in name:  # NYC vouches for New York City
+                word.keys += ("".join(part.text[0] for part in name[:5]),)
 
     numbers = []
     word_at = {i: word for word in words for i in range(word.start, word.end)}

@@ -32,7 +32,7 @@ def remove(body: str, span: Span) -> str:
     start, end = _with_wrappers(body, start, end)
     first, last = _sentence_around(body, start, end)
     left, right = body[first:start], body[end:last]
-    if re.search(f"[{JAPANESE}]", left[-1:] + right[:1]):
+    if re.search(f"[{JAPANESE}、。]", left[-1:] + right[:1]):
         sentence = _join_japanese(left, right)
     else:
         sentence = _join_english(left, body[start:end], right)
@@ -73,7 +73,7 @@ def _close_gap(before: str, after: str) -> str:
 
 def _join_english(left: str, detail: str, right: str) -> str:
     opens_clause = _clause_start(left) == len(left)
-    if re.search(r"['’]s$", detail) or re.match(r"['’]s\b", right):
+    if (re.search(r"['’]s$", detail) and not CLAUSE_END.match(right)) or re.match(r"['’]s\b", right):
         return _tidy(left + "someone's", re.sub(r"^['’]s", "", right), detail)
     if joint := re.match(r",? (?:and|or) (?=[A-Z]|(?:my|the|me)\b)|, (?=[A-Z]\w+(?:,| and))", right):
         is_pronoun = re.match(r"I\b", right[joint.end() :])
@@ -124,7 +124,7 @@ def _starts_with_noun(right: str) -> bool:
     if not word or word[1] in f"{PREPOSITIONS} {DETERMINERS} today yesterday tonight".split():
         return False
     entry = look_up(word[1])
-    return bool(entry and entry.noun >= 0.5)
+    return bool(entry and entry.noun > 0.2 and not word[1].endswith("ing"))
 
 
 def _tidy(left: str, right: str, detail: str) -> str:
@@ -137,7 +137,7 @@ def _tidy(left: str, right: str, detail: str) -> str:
         if re.search(r"\b[Aa]n?$", left):
             left = left.removesuffix("n") + ("n" if right[0] in "aeio" else "")
         joined = left + ("" if not left or left[-1] in "(“" else " ") + right
-    if detail[0].isupper() and (not left or left.startswith("someone")) or (not left and joined[:1].islower()):
+    if not left or left.startswith("someone"):
         return joined[:1].upper() + joined[1:]
     return joined
 
@@ -153,8 +153,8 @@ def _join_japanese(left: str, right: str) -> str:
     else:
         left = left[:-1]
     if not left or left.endswith("、"):
-        right = re.sub(r"^(?:が|けど|ので|ながら)?、", "", right)
+        right = re.sub(r"^(?:(?:が|けど|ので)?、|ながら、?)", "", right)
     if not right or right[0] in "。！？":
-        left = re.sub(r"(?<=[ただいる])(?:が|けど|けれど|ものの|ので|から|し)$", "", left.rstrip("、"))
+        left = re.sub(r"(?<=[ただいる])(?:が|けど|けれど|ものの|ので|から|し|うえ)$", "", left.rstrip("、"))
         left = re.sub(r"(?<=[んい])で$", "だ", re.sub(r"(?<!く)て$", "た", left))
     return left + right

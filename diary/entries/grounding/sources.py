@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from .alignment import SYNONYM
 from .evidence import Evidence
 from .lexicon import similarity
 from .reading import read
@@ -10,7 +11,6 @@ from .text import prose
 from .words import Word
 
 RECENT = 20  # of a word that was said again and again, only the last few count
-SYNONYM = 0.4
 ENOUGH = 0.25  # the share of a sentence's words that its source must account for
 
 
@@ -43,9 +43,5 @@ def _messages_with(word: Word, evidence: Evidence) -> set[int]:
     return {
         said.message
         for said in evidence.words[-10 * RECENT :]
-        if word.entry and said.entry and (similarity(word.entry, said.entry) > SYNONYM or _are_kin(word, said))
+        if word.entry and said.entry and (similarity(word.entry, said.entry) > SYNONYM or word.is_kin_of(said))
     }
-
-
-def _are_kin(one: Word, other: Word) -> bool:
-    return any(a.entry and not a.entry.related.isdisjoint(b.keys) for a, b in ((one, other), (other, one)))

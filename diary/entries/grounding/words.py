@@ -9,6 +9,11 @@ from .lexicon import Entry
 Role = Literal["content", "name", "number", "link", "break", "function"]
 
 
+def listed(words: str) -> list[str]:
+    """A word list written as running text, which the formatter leaves compact."""
+    return words.split()
+
+
 @dataclass(slots=True, eq=False)
 class Word:
     start: int
@@ -20,6 +25,7 @@ class Word:
     noun: bool = False
     verb: bool = False
     japanese: bool = False
+    loan: bool = False  # written in katakana
     reading: str = ""
     groups: tuple[int, ...] = ()  # Sudachi's synonym groups
     message: int = 0  # of a said word, the index of its message
@@ -27,6 +33,26 @@ class Word:
     @property
     def tells(self) -> bool:
         return self.role in ("content", "name")
+
+    @property
+    def concrete(self) -> float:
+        if not self.entry:
+            return 0.6
+        # Parts of the body are mostly idiom: "my heart sank", 胸を打たれた.
+        return self.entry.concrete * (0.4 if self.entry.kind == "body" else 1)
+
+    @property
+    def is_past(self) -> bool:
+        if self.japanese:
+            return self.keys[0] == "た"
+        return self.verb and self.keys[-1] != self.text and not self.text.endswith(("s", "ing"))
+
+    def is_kin_of(self, other: "Word") -> bool:
+        """Whether a dictionary gives the two as synonyms or translations."""
+        mine, theirs = (word.entry.related if word.entry else frozenset() for word in (self, other))
+        if self.japanese and other.japanese:
+            return bool(mine & theirs or {*self.groups} & {*other.groups})
+        return not (mine.isdisjoint(other.keys) and theirs.isdisjoint(self.keys))
 
 
 @dataclass(slots=True, eq=False)
