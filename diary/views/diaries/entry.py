@@ -2,14 +2,14 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from diary.entries import diff, sharing, writes
 from diary.limits import Refused
 from diary.models import NEWEST_FIRST, Diary, Revision, Visibility, Writer
-from diary.views import paging
+from diary.views import blog, paging
 from diary.views.diaries import own
 
 
@@ -27,7 +27,7 @@ def entry(request: HttpRequest, uid: str) -> HttpResponse:
             return render(request, "entries/entry.html", context)
         if Diary.objects.trash_of(request.user).filter(uid=uid).exists():
             return render(request, "entries/trashed.html", {"uid": uid}, status=404)
-    raise Http404
+    return blog.public_entry(request, uid)
 
 
 @own.writers_view("POST")
