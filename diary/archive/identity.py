@@ -7,11 +7,13 @@ changes it. The number tells identical entries apart. The place finds an entry t
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
-from diary.archive.records import Record, fingerprint
-from diary.models import Diary, Revision, Writer
+from diary.archive.records import PHOTO_MARK, Record, fingerprint
+from diary.models import Diary, Writer
 
-_ALIKE = 0.6
+_ALIKE = 0.7
+_MOST_COMPARED = 10
 
 
 class Known:
@@ -55,25 +57,46 @@ class Known:
     def may_be_edited(self, key: str) -> bool:
         return any(self._in_place(key))
 
-    def earlier_version(self, record: Record, key: str) -> int | None:
-        """The entry of which this record is an edit. Ask last, when every unchanged record has met its entry."""
-        for pk in self._in_place(key):
-            if key.endswith("-0") or _alike(record, Revision.objects.only("body").get(diary=pk, number=1)):
-                self.met.add(pk)
-                return pk
+    def earlier_version(self, record: Record, key: str) -> Diary | None:
+        """The entry of which this record is an edit. Unless the key `is_certain`, ask when all else is placed."""
+        for diary in Diary.objects.filter(pk__in=list(islice(self._in_place(key), _MOST_COMPARED))):
+            if is_certain(key) or _alike(record, diary.revisions.get(number=1).body):
+                self.met.add(diary.pk)
+                return diary
         return None
 
     def _in_place(self, key: str) -> Iterator[int]:
-        return (pk for pk in self.by_place.get(key.partition("-")[0], ()) if pk not in self.met)
+        places = self.by_place.get(key.partition("-")[0], ())
+        return (pk for pk in places if is_certain(key) or pk not in self.met)
 
 
-def _alike(record: Record, imported: Revision) -> bool:
+def is_certain(key: str) -> bool:
+    """Whether its place is an id that no other entry in the world has."""
+    return key.endswith("-0")
+
+
+def letters(body: str) -> str:
+    """What is left to compare, whether or not the photos have been stored."""
+    return re.sub(rf"!\[[^\[\]]*+\]\(/photos/\w+\.jpg\)|{PHOTO_MARK.pattern}|\W", "", body)
+
+
+def has_grown(new: str, old: str) -> bool:
+    """The writer added to it, and took nothing away: every line of the old text is still there."""
+    whole, at = letters(new), 0
+    for line in map(letters, old.split("\n")):
+        if (at := whole.find(line, at)) < 0:
+            return False
+        at += len(line)
+    return len(whole) > len(letters(old)) > 0
+
+
+def _alike(record: Record, imported: str) -> bool:
     """Two diaries can both hold a 2024-01-01.md, so a shared place needs shared words too."""
     body = record.exported.revisions[0].body if record.exported else record.body
-    new, old = _triples(body), _triples(imported.body)
-    return len(new & old) >= _ALIKE * len(new | old) or (len(old) > 10 and len(new & old) >= 0.95 * len(old))
+    new, old = _triples(body), _triples(imported)
+    return len(new & old) >= _ALIKE * len(new | old) or (len(old) > 10 and has_grown(body, imported))
 
 
 def _triples(body: str) -> set[str]:
-    letters = re.sub(r"/photos/\w+\.jpg|\W", "", body[:100_000]) or body
-    return {letters[start : start + 3] for start in range(max(1, len(letters) - 2))}
+    text = letters(body[:100_000]) or body
+    return {text[start : start + 3] for start in range(max(1, len(text) - 2))}

@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 
 from diary.archive import chats
 from diary.archive.formats import diaryai
-from diary.archive.identity import Known
+from diary.archive.identity import Known, has_grown, is_certain, letters
 from diary.archive.reading import Reading
 from diary.archive.records import Note, Options, Record
 from diary.archive.report import Report
 from diary.archive.saving import Saver
-from diary.models import Diary, Writer
+from diary.models import Diary, Origin, Writer
 
 _TELL_EVERY = 200
 
@@ -65,22 +65,33 @@ class _Importer:
                 self.exported_again[pk] = record
                 if len(self.exported_again) >= _TELL_EVERY:
                     self._compare_exported()
-        elif self.known.may_be_edited(key):
-            self.doubtful.append((record, key))
-        else:
+        elif not self.known.may_be_edited(key):
             self.saver.add(record, key)
+        elif is_certain(key):
+            self._decide(record, key)
+        else:  # an unchanged record that comes later may have a better claim to that entry
+            self.doubtful.append((record, key))
 
     def settle(self) -> None:
         """Decide and save all that is waiting, while its photos can still be opened."""
         for record, key in self.doubtful:
-            if pk := self.known.earlier_version(record, key):
-                self._already(record, pk)
-                self._changed(record)
-            else:
-                self.saver.add(record, key)
+            self._decide(record, key)
         self.doubtful.clear()
         self._compare_exported()
         self.saver.flush()
+
+    def _decide(self, record: Record, key: str) -> None:
+        diary = self.known.earlier_version(record, key)
+        if not diary:
+            self.saver.add(record, key)
+            return
+        latest = diary.latest
+        untouched = not (diary.trashed_at or record.exported or diary.revisions.exclude(origin=Origin.IMPORT).exists())
+        if untouched and has_grown(record.body, latest.body) and self.saver.extend(diary, record):
+            return
+        self._already(record, diary.pk)
+        if latest.number == 1 or letters(record.body) != letters(latest.body):  # or else it was extended before
+            self._changed(record)
 
     def _already(self, record: Record, pk: int) -> None:
         self.report.already += 1

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ _TEMPLATES = re.compile(
     r"(?:^|/)(?:[\d _.-]*(?:templates?|templater|テンプレート)|archetypes|_layouts|_includes)/", re.I
 )
 _MEDIA = re.compile(r"\.(?:jpe?g|png|gif|webp|hei[cf]|avif|tiff?|bmp|svg|mp[34]|m4a|mov|aac|wav|pdf)$", re.I)
-_ENCODINGS_NOT_GUESSED = ("utf", "ascii")
 
 
 class Reading:
@@ -50,14 +50,12 @@ class Reading:
             for file in files:
                 if file in source.used:
                     continue
-                if file.lower().endswith(".zip") and not source.zip and not source.lone:
-                    try:
-                        yield from self._source(source.root / str(source.files[file]), before_closing)
-                    except Unreadable as error:
-                        yield self._unread(str(error), file)
-                    continue
                 try:
-                    if not _MEDIA.search(file) and (found := _recognise(source, file, vault)):
+                    if file.lower().endswith(".zip") and source.zip:
+                        yield Note(_("A zip inside a zip is not read. Import it by itself."), file)
+                    elif file.lower().endswith(".zip") and not source.lone:
+                        yield from self._source(source.root / str(source.files[file]), before_closing)
+                    elif not _MEDIA.search(file) and (found := _recognise(source, file, vault)):
                         yield from self._file(source, found)
                     else:
                         unknown.append(file)
@@ -76,12 +74,13 @@ class Reading:
 
     def _file(self, source: Source, found: Iterator[tuple[str, Any]]) -> Iterator[Any]:
         for format_name, item in found:
-            if format_name == "DiaryAI":
-                self.formats[format_name] += 0  # recognised, even if that diary was empty
+            if item is None:
+                self.formats[format_name] += 0
+                continue
             if isinstance(item, Record):
                 self.formats[format_name] += 1
                 item = attempt(item.name, _completed, item)
-                if source.encoding and not source.encoding.lower().startswith(_ENCODINGS_NOT_GUESSED):
+                if not source.encoding.lower().startswith("utf"):
                     self.encodings.add(source.encoding)
             yield item
 
@@ -111,15 +110,20 @@ def _recognise(source: Source, file: str, vault: _Vault) -> Iterator[tuple[str, 
             raise
         return None
 
+    if not head.strip() and not is_note:
+        return iter([("", Note(_("The file holds no entries."), file))])
     dated = bool(dates.within(markdown.name_of(source.trail(file))))
     if not (is_note and (dated or head.lstrip().startswith(("---\n", "+++\n")))):
         if re.match(r'\s*(?:\[\s*)?\{\s*"', head):
+            if diaryai.recognises(head):
+                # The None makes it count as recognised, even if that diary was empty.
+                return (("DiaryAI", item) for item in chain([None], diaryai.read(source, file)))
             return _json(source, file) if re.search(r'"(?:entries|tags|creationDate|date_journal)"', head) else None
         if head.lstrip().startswith("<") and wordpress.recognises(head):
             return (("WordPress", item) for item in wordpress.read(source, file))
         if movabletype.recognises(head):
             return (("Movable Type", item) for item in movabletype.read(source, file))
-        if jrnl.recognises(head):
+        if jrnl.recognises(head, dated=dated):
             return (("jrnl", item) for item in jrnl.read(source, file))
     if is_note or (file.lower().endswith(".txt") and (dated or head.startswith("---\n"))):
         return iter([("Markdown", attempt(file, markdown.record, source, vault.order, file.startswith(vault.roots)))])
@@ -131,17 +135,13 @@ def _json(source: Source, file: str) -> Iterator[tuple[str, Any]]:
     photos: dict[str, dict[str, Any]] | None = None
     number = 0
     with source.text(file) as stream:
-        for key, value in jsonstream.members(stream, "entries", "chats"):
-            if key not in ("entries", "chats"):
+        for key, value in jsonstream.members(stream, "entries"):
+            if key != "entries":
                 fields[key] = value
                 continue
             number += 1
             name = f"{file} #{number}"
-            if fields.get("format") == schema.FORMAT:
-                diaryai.check_version(fields)
-                build: Callable[..., Any] = diaryai.record if key == "entries" else diaryai.chat
-                yield "DiaryAI", attempt(name, build, value, source, file)
-            elif isinstance(value, dict) and "date_journal" in value:
+            if isinstance(value, dict) and "date_journal" in value:
                 yield "Journey", attempt(name, journey.record, value, source, file)
             elif "metadata" in fields or (isinstance(value, dict) and value.keys() & {"creationDate", "uuid"}):
                 photos = _day_one_photos(source, file) if photos is None else photos
@@ -151,7 +151,7 @@ def _json(source: Source, file: str) -> Iterator[tuple[str, Any]]:
     if "date_journal" in fields:
         yield "Journey", attempt(file, journey.record, fields, source, file)
     elif not number:
-        yield "DiaryAI" if fields.get("format") == schema.FORMAT else "", Note(_("The file holds no entries."), file)
+        yield "", Note(_("The file holds no entries."), file)
 
 
 def _day_one_photos(source: Source, file: str) -> dict[str, dict[str, Any]]:

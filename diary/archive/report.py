@@ -15,6 +15,7 @@ class Report:
     encodings: list[str] = field(default_factory=list)  # other than Unicode, so guessed
     new: int = 0
     already: int = 0
+    extended: int = 0
     photos: int = 0
     chats: int = 0
     public: int = 0  # of the new entries, at their source
@@ -31,6 +32,10 @@ class Report:
     def recognised(self) -> bool:
         return bool(self.formats or self.chats)
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self.new or self.extended or self.chats)
+
     def nothing_found(self) -> str:
         return _(
             "No entry was found. DiaryAI reads Day One, jrnl, Journey, Markdown files, Movable Type, WordPress, "
@@ -41,6 +46,7 @@ class Report:
         """The labelled lines of the summary."""
         counts = [
             (_("Already here"), self.already),
+            (_("Longer than when last imported"), self.extended),
             (_("Could not be read"), sum(map(len, self.failed.values()))),
             (_("Photos"), self.photos),
             (_("Chats"), self.chats),

@@ -16,7 +16,7 @@ from diary.archive.report import Report
 from diary.archive.source import READ_ERRORS
 from diary.entries import images, photos, revisions, sharing, writes
 from diary.entries.content import Content
-from diary.limits import Refused
+from diary.limits import Conflict, Refused
 from diary.models import Diary, Mood, Origin, Photo, Source, Visibility, Writer
 from diary.models.ids import random_id
 
@@ -80,7 +80,17 @@ class Saver:
         """Inside a transaction: two imports into one diary take turns, and each sees what the other has saved."""
         Writer.objects.select_for_update(no_key=True).get(pk=self.writer.pk)
 
-    def _converted(self, record: Record) -> writes.NewEntry:
+    def extend(self, diary: Diary, record: Record) -> bool:
+        """Add the source's longer text as a revision, unless the entry is being edited just now."""
+        if not self.preview:
+            try:
+                writes.revise(diary, self._content(record), base=diary.latest.number, origin=Origin.IMPORT, marks=[])
+            except Conflict:
+                return False
+        self.report.extended += 1
+        return True
+
+    def _content(self, record: Record) -> Content:
         def place(mark: re.Match[str]) -> str:
             picture = record.pictures[int(mark[1])]
             photo = self._store(picture, record.name)
@@ -90,7 +100,9 @@ class Saver:
         mood = record.mood if record.mood in Mood.values else ""
         # Attached as well as placed: the body may be too long, or too odd, to be rendered as Markdown.
         shown = filter(None, (self._store(picture, record.name) for picture in record.pictures))
-        content = Content(record.title, body, record.day, record.tags, mood, list(shown)).cleaned()
+        return Content(record.title, body, record.day, record.tags, mood, list(shown)).cleaned()
+
+    def _converted(self, record: Record) -> writes.NewEntry:
         time = record.time or dt.datetime.combine(record.day, dt.time(12))
         diary = Diary(
             author=self.writer,
@@ -99,7 +111,7 @@ class Saver:
             zone=record.zone or self.writer.time_zone,
             hidden_from_model=record.hidden,
         )
-        return writes.NewEntry(diary, [revisions.build(content, self.writer.pk, origin=Origin.IMPORT)])
+        return writes.NewEntry(diary, [revisions.build(self._content(record), self.writer.pk, origin=Origin.IMPORT)])
 
     def _restored(self, record: Record, entry: schema.Entry) -> writes.NewEntry:
         moved = self.exported_photos(record.pictures, record.name)

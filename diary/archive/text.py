@@ -10,7 +10,7 @@ TITLE_LENGTH = limits.TITLE
 _EXCERPT_LENGTH = 80
 
 SENTENCE_END = re.compile(r"""(?<![.!?…‽])[.!?…‽]++['"’”]?[\])]*+(?=\s)|[。！？]++[」』）]*+""")
-_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufdd0-\ufdd4]")
+_UNSTORABLE = re.compile("\x1b\\[[0-9;]*+m|[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufdd0-\ufdd4]")
 _FENCE = re.compile(r"[ \t>]*+(`{3,}(?!.*`)|~{3,})")
 _LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d+[.)])\s")
 _SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)\1(?!`)")

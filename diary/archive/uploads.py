@@ -149,7 +149,7 @@ def _run(upload: Upload) -> dict[str, Any]:
         shutil.rmtree(upload.path.parent, ignore_errors=True)
     return {
         "step": Step.READY if preview else Step.DONE,
-        "total": report.new + report.already,
+        "total": report.new + report.already + report.extended,
         "report": asdict(report),
     }
 

@@ -196,7 +196,7 @@ def test_a_damaged_entry_is_skipped_and_a_newer_format_refused(writer, outsider,
     data = json.loads(zipfile.ZipFile(io.BytesIO(export(writer))).read("diaryai.json"))
     data["entries"][0]["revisions"] = []
     assert "newer format" in str(run(outsider, file(tmp_path, data | {"version": 2})).failed)
-    report = run(outsider, file(tmp_path, data))
+    report = run(outsider, file(tmp_path, json.dumps(data, sort_keys=True)))
     assert (report.new, len(report.failed)) == (1, 1)
 
 

@@ -45,9 +45,22 @@ def test_importing_again_doubles_nothing_and_overwrites_nothing(writer, tmp_path
 @pytest.mark.parametrize("name", FORMATS)
 def test_an_entry_edited_at_its_source_is_named_and_not_doubled(writer, tmp_path, name):
     run(writer, zipped(tmp_path, every_format(RAIN)[name]))
-    report = run(writer, zipped(tmp_path, every_format(RAIN + " Then it cleared.")[name]))
+    report = run(writer, zipped(tmp_path, every_format(RAIN.replace("read", "sat"))[name]))
     assert [each.body for each in saved(writer)] == [RAIN]
     assert any("changed at its source" in reason for reason in report.left_out)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_entry_that_grew_at_its_source_is_extended_until_it_is_edited_here(writer, tmp_path, name):
+    longer = f"{RAIN} {SUN}"
+    reports = [run(writer, zipped(tmp_path, every_format(body)[name])) for body in (RAIN, longer, longer, RAIN)]
+    diary = Diary.objects.get()
+    assert [(each.extended, each.left_out) for each in reports] == [(0, {}), (1, {}), (0, {}), (0, {})]
+    assert [each.body for each in diary.revisions.order_by("number")] == [RAIN, longer]
+
+    writes.revise(diary, replace(Content.of(diary.latest), title="Mine"))
+    run(writer, zipped(tmp_path, every_format(f"{longer} And more.")[name]))
+    assert [(each.title, each.body) for each in saved(writer)] == [("Mine", longer)]
 
 
 @pytest.mark.parametrize("name", ["jrnl", "Movable Type", "WordPress", "Markdown"])

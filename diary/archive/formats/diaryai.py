@@ -1,13 +1,16 @@
 """Our own export."""
 
 import posixpath
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from diary.archive import schema
-from diary.archive.records import Note, Picture, Record, Unreadable
+from diary.archive import jsonstream, schema
+from diary.archive.records import Note, Picture, Record, Unreadable, attempt
 from diary.archive.source import Source
 
 
@@ -18,12 +21,27 @@ class Chat:
     left_out: list[Note]
 
 
-def check_version(fields: dict[str, Any]) -> None:
-    if fields.get("version") != schema.VERSION:
-        raise Unreadable(_("This export is in a newer format. Upgrade DiaryAI to import it."))
+def recognises(head: str) -> bool:
+    return bool(re.search(rf'"format"\s*:\s*"{schema.FORMAT}"|"(?:revisions|turns)"\s*:\s*\[', head))
 
 
-def record(name: str, value: Any, source: Source, file: str) -> Record:
+def read(source: Source, file: str) -> Iterator[Record | Chat | Note]:
+    """The version, then the entries, then the chats that refer to them, in whatever order the file has them."""
+    with closing(_values(source, file, "version")) as versions:
+        if next(versions, None) != schema.VERSION:
+            raise Unreadable(_("This export is in a newer format. Upgrade DiaryAI to import it."))
+    for number, value in enumerate(_values(source, file, "entries"), 1):
+        yield attempt(f"{file} entries #{number}", _record, value, source, file)
+    for number, value in enumerate(_values(source, file, "chats"), 1):
+        yield attempt(f"{file} chats #{number}", _chat, value, source, file)
+
+
+def _values(source: Source, file: str, wanted: str) -> Generator[Any, None, None]:
+    with source.text(file) as stream:
+        yield from (value for key, value in jsonstream.members(stream, "entries", "chats") if key == wanted)
+
+
+def _record(name: str, value: Any, source: Source, file: str) -> Record:
     entry = schema.Entry.model_validate(value)
     latest = entry.revisions[-1]
     result = Record(entry.file or name, latest.date, title=latest.title, serial=entry.id, exported=entry)
@@ -37,7 +55,7 @@ def record(name: str, value: Any, source: Source, file: str) -> Record:
     return result
 
 
-def chat(name: str, value: Any, source: Source, file: str) -> Chat:
+def _chat(name: str, value: Any, source: Source, file: str) -> Chat:
     exported = schema.Chat.model_validate(value)
     notes = Record(name, exported.day)
     pictures = _pictures([photo for turn in exported.turns for photo in turn.photo_ids], source, file, notes)

@@ -29,7 +29,8 @@ def record(name: str, entry: dict[str, Any], source: Source, file: str) -> Recor
         place=entry.get("address") or (isinstance(weather, dict) and weather.get("description")),
     )
 
-    pieces = [html.to_markdown(written, result, blank_lines=False) if entry.get("type") == "html" else written]
+    is_html = entry.get("type") == "html" or written.startswith(("<p>", "<p "))
+    pieces = [html.to_markdown(written, result, blank_lines=False) if is_html else written]
     for photo in filter(None, text.tag_list(entry.get("photos"))):
         picture = source.picture(file, photo)
         if photo.lower().endswith(_NOT_PHOTOS):

@@ -26,9 +26,12 @@ def _header(line: str, brackets: bool) -> dates.Stamp | None:
     return stamp if stamp.timed and after[:1] in (" ", "\n", "") else None
 
 
-def recognises(head: str) -> bool:
+def recognises(head: str, *, dated: bool) -> bool:
+    """A journal may start with a heading. In a file that is `dated` by its name, that makes it a note."""
     lines = [line for line in head.split("\n") if line.strip()]
-    return bool(lines) and bool(_header(lines[0], False) or any(_header(line, True) for line in lines[:5]))
+    return bool(lines) and bool(
+        _header(lines[0], False) or any(_header(line, True) for line in lines[: 1 if dated else 5])
+    )
 
 
 def _lines(source: Source, file: str) -> Iterator[tuple[int, str, dates.Stamp | None]]:

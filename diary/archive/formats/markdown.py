@@ -59,9 +59,9 @@ def record(file: str, source: Source, order: str | None, vault: bool) -> Record 
 
     stated_title = text.clean(fields["title"]) if isinstance(fields.get("title"), str) else ""
     # Without its path, since the same notes may come again in a zip or from another folder.
-    result.place = f"md {result.day if dated else ''} {name}"
-    result.content = fingerprint(result.day if dated else "", stated_title or name, written)
     result.serial = text.clean(fields.get("diaryai_id"))  # a copy from our own export, without its JSON
+    result.place = "" if result.serial else f"md {result.day if dated else ''} {name}"
+    result.content = fingerprint(result.day if dated else "", stated_title or name, written)
     result.mood = str(fields.get("mood", "")).lower()
     result.hidden = str(fields.get("hidden_from_model")).lower() == "true"
     result.public = not vault and _was_public(trail, fields, document) and result.day <= dt.date.today()
@@ -95,7 +95,7 @@ def _stated(fields: dict[str, Any], order: str | None) -> tuple[dt.date, dt.date
 
 def _tags(key: str, value: Any) -> list[str]:
     if isinstance(value, str) and key != "category":
-        value = re.split(r"[,、]" if re.search("[,、]", value) else r"\s+(?![^\[\]]*\]\])", value)
+        value = re.split("[,、]", value) if re.search("[,、]", value) else re.findall(r"\[\[[^\[\]]*+\]\]|\S+", value)
     return [tag.strip().strip("[]").lstrip("#") for tag in text.tag_list([] if isinstance(value, dict) else value)]
 
 

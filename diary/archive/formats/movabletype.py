@@ -30,7 +30,8 @@ def read(source: Source, file: str) -> Iterator[Record | Note]:
 
 def _entries(lines: Iterator[str]) -> Iterator[tuple[int, Sections]]:
     """A line of hyphens ends a section or an entry only if a new one starts after it. Otherwise it is text."""
-    start, sections, held = 1, [("", text.Lines())], []
+    start, sections = 1, [("", text.Lines())]
+    held: list[str] = []
     for number, line in enumerate(lines, 1):
         bare = line.strip()
         if bare in (_SECTION_END, _ENTRY_END) or (held and not bare):

@@ -62,4 +62,5 @@ class Command(WriterCommand):
 
     def _line(self, text: str) -> None:
         """Names come from the source, and must not steer the terminal."""
-        self.stdout.write(_CONTROL.sub("\ufffd", text))
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write(_CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding))
