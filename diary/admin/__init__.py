@@ -1,0 +1,2 @@
+from diary.admin import batch
+from diary.admin import decision, diary, reviewers, usage

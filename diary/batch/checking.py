@@ -68,7 +68,7 @@ def checked(file: PromptFile, options: Options) -> Iterator[PromptList]:
     with closing(sqlite3.connect("")) as store:
         prompts = PromptList(store)
         if faults := _read(file, options, prompts):
-            raise Refused("\n".join([*faults, _("Nothing was sent.")]))
+            raise Refused("\n".join([_("Nothing was sent, because the file has faults."), *faults]))
         if not prompts.total:
             raise Refused(_("There are no prompts in the file."))
         yield prompts

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -24,6 +25,7 @@ FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl")
 SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 LONGEST_LINE = 1_000_000
 TOP_LINES = 200
+FENCE = re.compile(r"```\w*\s*")
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,11 @@ def rows(file: PromptFile, options: Options) -> Iterator[Row]:
             file.encoding = text.encoding
             rest = _lines(text)
             top = list(islice(rest, TOP_LINES))
-            lines = chain(top, rest)
+            if not (first := next(filter(str.strip, top), "")) and len(top) < TOP_LINES:
+                return
+            lines: Iterable[str] = chain(top, rest)
+            if kind != "text" and FENCE.fullmatch(first):  # Copied whole from a chat with a model.
+                top, lines = list(map(_unfenced, top)), map(_unfenced, lines)
             match kind or _guess(top, options):
                 case "text":
                     yield from _paragraphs(lines) if options.paragraphs else starmap(Row, enumerate(lines, 1))
@@ -99,6 +105,10 @@ def _lines(text: TextIO) -> Iterator[str]:
             message = _("It is far longer than the limit of %(limit)s characters.") % {"limit": f"{limits.MESSAGE:,}"}
             raise Refused(at_line(number, message))
         yield line.lstrip("\ufeff").rstrip("\x1a")  # Left by joining files, and by DOS at a file's end.
+
+
+def _unfenced(line: str) -> str:
+    return "\n" if FENCE.fullmatch(line) else line
 
 
 def _guess(top: Sequence[str], options: Options) -> str:

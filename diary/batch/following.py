@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from diary.batch.checking import PromptList
@@ -20,16 +20,19 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Tally:
+    waiting: int
+    running: int
     done: int
     failed: int
-    running: int
-    tokens: int
+    used: int  # Tokens.
+
+
+def count_stages() -> dict[str, Aggregate]:
+    return {"used": Sum("tokens", default=0), **{stage: Count("pk", filter=Q(stage=stage)) for stage in Stage.values}}
 
 
 def tally(prompts: QuerySet[Prompt]) -> Tally:
-    counts = {stage.value: Count("pk", filter=Q(stage=stage)) for stage in (Stage.DONE, Stage.FAILED, Stage.RUNNING)}
-    found = prompts.aggregate(used=Sum("tokens", default=0), **counts)
-    return Tally(tokens=found.pop("used"), **found)
+    return Tally(**prompts.aggregate(**count_stages()))
 
 
 class Follower:

@@ -16,13 +16,13 @@ from diary.models import Batch, Mode, Prompt, Stage, State, Turn, Writer
 
 
 def current(writer: Writer, file: PromptFile, *, again: bool) -> Batch | None:
-    """The batch that a run carries on. An interrupted --again is carried on too, or it would double its entries."""
+    """The batch that a run carries on. An unfinished --again is carried on too, or it would double its entries."""
     latest = Batch.objects.filter(writer=writer, key=file.key).order_by("-pk").first()
     return latest if latest and (not again or (latest.repeating and _unfinished(latest))) else None
 
 
 def _unfinished(batch: Batch) -> bool:
-    return batch.prompts.filter(stage__in=[Stage.WAITING, Stage.RUNNING]).exists() or not batch.prompts.exists()
+    return batch.prompts.exclude(stage=Stage.DONE).exists() or not batch.prompts.exists()
 
 
 def unsent(batch: Batch | None, prompts: PromptList) -> Iterator[Item]:

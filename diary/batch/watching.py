@@ -52,7 +52,7 @@ def see_through(batch: Batch, prompts: PromptList, display: Display) -> Counter[
     if halted:
         show(_("Not sent, because the batch stopped. %(cause)s") % {"cause": halted})
         display.say(_("The batch stopped. %(cause)s") % {"cause": halted})
-    counts["tokens"] = tally(rows).tokens
+    counts["tokens"] = tally(rows).used
     return counts
 
 

@@ -28,7 +28,7 @@ class Batch(models.Model):
     key = models.CharField(max_length=64)  # A digest of the file's path, or of what came on standard input.
     name = models.TextField(_("file"), blank=True)
     created_at = models.DateTimeField(_("started at"), default=timezone.now)
-    repeating = models.BooleanField(default=False)  # Begun by --again, and not yet at its end.
+    repeating = models.BooleanField(default=False)  # Begun by --again.
 
     # As the latest command gave them.
     edition = models.PositiveIntegerField(default=0)  # How many times the file has been loaded.

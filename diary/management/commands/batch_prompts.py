@@ -7,7 +7,7 @@ from django.db import Error as DatabaseError
 from django.utils.translation import gettext as _
 
 from diary.archive.dates import ORDERS
-from diary.batch import checking, files, loading, watching
+from diary.batch import checking, files, loading, queue, watching
 from diary.batch.checking import PromptList
 from diary.batch.display import Display, harmless
 from diary.batch.files import PromptFile
@@ -77,8 +77,9 @@ class Command(WriterCommand):
         self.display.say(message % {"count": count, "skipped": prompts.total - count})
 
     def run_batch(self, writer: Writer, file: PromptFile, prompts: PromptList, options: dict[str, Any]) -> None:
+        workers = queue.workers() if options["queue"] else None
         # The built-in model answers one request at a time, and the others would only time out.
-        concurrency = options["concurrency"] if options["queue"] or model.configured() else 1
+        concurrency = options["concurrency"] if workers or model.configured() else 1
         batch = loading.load(
             writer, file, prompts, again=options["again"], concurrency=concurrency, submit=options["submit"]
         )
@@ -87,10 +88,17 @@ class Command(WriterCommand):
         self.display.say(message % {"count": prompts.total - skipped, "skipped": skipped})
         if skipped == prompts.total:
             self.display.say(_("To write these entries a second time, add --again."))
+        elif skipped and options["again"]:
+            self.display.say(_("The last run with --again had not finished, so this one carries it on."))
+        if skipped and options["submit"]:
+            self.display.say(_("--submit leaves the entries of earlier runs as they are."))
+        if workers:
+            workers.hand_over(batch)
         try:
             counts = watching.see_through(batch, prompts, self.display)
         except KeyboardInterrupt:
-            self.display.say(_("Interrupted. Run the same command to carry on."))
+            following = _("The workers carry on. Run the same command to follow them again.")
+            self.display.say(following if workers else _("Interrupted. Run the same command to carry on."))
             raise
         message = _("%(saved)s saved, %(skipped)s skipped as done, %(failed)s failed, %(unsent)s not sent.")
         numbers = {"saved": counts["saved"] - skipped, "failed": counts["failed"], "unsent": counts["unsent"]}

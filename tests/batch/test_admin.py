@@ -1,0 +1,64 @@
+import pytest
+
+from diary.entries import sharing, trash
+from diary.models import Batch, Diary, Prompt, Visibility
+from tests.batch.helpers import prompt_of
+from tests.support.model_server import diarist, fail
+
+BATCHES, PROMPTS = "/admin/diary/batch/", "/admin/diary/prompt/"
+
+
+@pytest.fixture(autouse=True)
+def _one_note_fails(model):
+    model.respond = lambda body: fail(400, "Unspeakable.") if prompt_of(body) == "Hail" else diarist(body)
+
+
+def everything(client):
+    pages = [BATCHES, PROMPTS, *(f"{BATCHES}{batch.pk}/change/" for batch in Batch.objects.all())]
+    pages += [f"{PROMPTS}{prompt.pk}/change/" for prompt in Prompt.objects.all()]
+    return "".join(client.get(page).content.decode() for page in pages)
+
+
+def test_a_writer_sees_their_batchs_progress_failures_and_entries(batch, client, owner):
+    batch("<b>Drizzle</b>\nHail\n")
+    client.force_login(owner)
+    listed = client.get(BATCHES).content.decode()
+    assert all(piece in listed for piece in ("prompts.txt", "2 / 2", "Finished"))
+
+    failures = client.get(f"{PROMPTS}?batch={Batch.objects.get().pk}&stage__exact=failed").content.decode()
+    assert "Unspeakable." in failures
+    assert "Drizzle" not in failures
+    assert Diary.objects.get().get_absolute_url() in everything(client)
+    assert "<b>Drizzle" not in everything(client)
+
+    trash.erase(list(Diary.objects.all()))
+    assert "Deleted" in everything(client)
+
+
+def test_a_superuser_sees_nothing_of_anothers_batch_even_once_its_entry_is_shared(batch, client, owner, writer):
+    batch("Drizzle\nHail\n", user="writer")
+    sharing.set_visibility(Diary.objects.get(), Visibility.PUBLIC)
+    client.force_login(owner)
+    assert not any(word in everything(client) for word in ("Drizzle", "Hail", "Unspeakable", "prompts.txt"))
+    assert client.get(BATCHES).context["cl"].result_count == 0
+
+
+def test_a_reviewer_sees_a_submitted_prompt_only_while_its_entry_is_under_review(batch, client, reviewer, writer):
+    batch("Drizzle\nHail\n", "--submit", user="writer")
+    client.force_login(reviewer)
+    shown = everything(client)
+    assert "Drizzle" in shown
+    assert not any(word in shown for word in ("Hail", "Unspeakable", "prompts.txt"))
+    assert client.get(f"{BATCHES}?name__contains=prompts").status_code == 400
+
+    sharing.set_visibility(Diary.objects.get(), Visibility.PRIVATE)
+    assert "Drizzle" not in everything(client)
+
+
+def test_only_its_writer_can_stop_a_batch(batch, client, owner, reviewer):
+    batch("Drizzle\nHail\n", "--submit")
+    Prompt.objects.filter(entry=None).update(stage="waiting")
+    for person, stops in ((reviewer, False), (owner, True)):
+        client.force_login(person)
+        client.post(BATCHES, {"action": "stop", "_selected_action": Batch.objects.get().pk})
+        assert bool(Batch.objects.get().halted) == stops

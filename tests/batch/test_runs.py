@@ -1,0 +1,196 @@
+import datetime as dt
+import json
+import time
+
+import pytest
+
+from diary.batch import claims
+from diary.chat import chats
+from diary.entries import trash
+from diary.models import Batch, Diary, Prompt, Turn
+from tests.batch.helpers import is_first_round, notes, paid_for, prompt_of
+from tests.support.model_server import call, diarist, fail, say, tool_names
+
+
+def bodies():
+    return sorted(Diary.objects.values_list("current__body", flat=True))
+
+
+def test_each_prompt_becomes_a_private_entry_and_its_result_goes_back(batch, model):
+    ran = batch("Rain\n\nSun\nRain\n", "--json")
+
+    assert ran.ok
+    assert [(line["line"], line["success"]) for line in ran.lines] == [(1, True), (3, True), (4, True)]
+    by_url = {diary.url: diary for diary in Diary.objects.all()}
+    assert [by_url[line["diary_url"]].latest.body for line in ran.lines] == ["Rain", "Sun", "Rain"]
+    assert {(diary.visibility, diary.source) for diary in by_url.values()} == {("private", "batch")}
+    assert {tuple(tool_names(body)) for body in model.requests} == {("create_diary",)}
+    results = [json.loads(body["messages"][-1]["content"]) for body in model.requests if not is_first_round(body)]
+    assert {result["diary_url"] for result in results} == set(by_url)
+    assert "0 skipped as done" in ran.err
+    assert "108" in ran.err  # Tokens.
+
+
+def test_the_files_date_title_and_tags_win_over_the_models(batch, model):
+    model.script(call("create_diary", title="Mine", body="Rain", date="2020-01-01", tags=["mine"]))
+    assert batch("date,title,tags,prompt\n2026/3/4,Yours,yours,Rain\n", name="a.csv").ok
+    saved = Diary.objects.get().latest
+    assert (saved.date, saved.title, saved.tags) == (dt.date(2026, 3, 4), "Yours", ["yours"])
+    assert "Today is Wednesday 2026-03-04" in model.requests[0]["messages"][0]["content"]
+
+
+def test_a_fault_on_the_last_line_stops_the_first_paid_call(batch, model):
+    ran = batch("date,prompt\n2026-03-04,Rain\nsoon,Sun\n", name="a.csv")
+    assert (ran.ok, model.requests, Batch.objects.count()) == (False, [], 0)
+    assert "Line 3" in ran.err
+
+
+def test_only_new_lines_are_sent_wherever_they_are_added(batch, model):
+    first = batch("Rain\nSun\n", "--json")
+    second = batch("Snow\nSun\nRain\nRain\n", "--json")
+
+    assert paid_for(model) == bodies() == ["Rain", "Rain", "Snow", "Sun"]
+    assert [line["diary_url"] for line in second.lines[1:3]] == [line["diary_url"] for line in reversed(first.lines)]
+    assert [line["line"] for line in second.lines] == [1, 2, 3, 4]
+    assert "2 skipped as done" in second.err
+
+
+def test_a_batch_is_a_writer_and_a_resolved_path(batch, model, writer, tmp_path):
+    (tmp_path / "link.txt").symlink_to("prompts.txt")
+    batch("Rain")
+    assert "1 skipped as done" in batch("Rain", name="link.txt").err
+    assert "0 skipped as done" in batch("Rain", name="other.txt").err
+    assert "0 skipped as done" in batch("Rain", user="writer").err
+    assert Diary.objects.filter(author=writer).count() == 1
+
+
+def test_one_failure_does_not_stop_the_rest_and_is_tried_again_next_time(batch, model):
+    model.respond = lambda body: fail(400, "No.") if prompt_of(body) == "Note 2" else diarist(body)
+    ran = batch(notes(4), "--json", "--concurrency", "1")
+    assert not ran.ok
+    assert [line["success"] for line in ran.lines] == [True, False, True, True]
+    assert set(ran.lines[1]) == {"line", "success", "error"}
+
+    model.respond = diarist
+    assert batch(notes(4)).ok
+    assert paid_for(model) == ["Note 1", "Note 2", "Note 2", "Note 3", "Note 4"]
+
+
+def test_a_model_that_only_talks_is_a_failure(batch, model):
+    model.respond = lambda body: say("I saved your diary.")
+    assert not batch("Rain").ok
+
+
+def test_an_unfinished_line_that_leaves_the_file_is_forgotten(batch, model):
+    model.script(fail(400, "No."))
+    batch("A secret")
+    assert batch("Rain").ok
+    assert list(Turn.objects.values_list("text", flat=True)) == bodies() == ["Rain"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [(fail(401, "Incorrect API key"), "OPENAI_API_KEY"), (fail(429, "insufficient_quota"), "credit")],
+)
+def test_a_wrong_key_or_no_credit_stops_the_batch_at_once(batch, model, refusal, cause):
+    model.respond = lambda body: refusal
+    ran = batch(notes(60), "--json", "--concurrency", "3")
+    assert not ran.ok
+    assert len(model.requests) <= 3
+    assert [(line["line"], cause in line["error"]) for line in ran.lines] == [(n, True) for n in range(1, 61)]
+
+    model.respond = diarist
+    assert batch(notes(5)).ok
+    assert Diary.objects.count() == 5
+
+
+def test_a_provider_that_takes_few_at_once_slows_the_batch_and_fails_nothing(batch, model):
+    taken, refused = [], []
+
+    def respond(body):
+        taken[:] = [end for end in taken if end > time.monotonic()]
+        if len(taken) >= 3:
+            refused.append(body)
+            return fail(429, "Too many requests", {"Retry-After": "0.05"})
+        taken.append(time.monotonic() + 0.05)
+        reply = diarist(body)
+        reply.wait = 0.05
+        return reply
+
+    model.respond = respond
+    ran = batch(notes(30), "--concurrency", "24")
+    assert ran.ok
+    assert refused
+    assert Diary.objects.count() == 30
+    assert Batch.objects.get().allowed < 24
+
+
+def test_a_provider_that_serves_nothing_ends_the_batch(batch, model, monkeypatch):
+    monkeypatch.setattr(claims, "SPARE_MISSES", claims.RATE_LIMITED_ATTEMPTS + 1)
+    model.respond = lambda body: fail(429, "Too many requests", {"Retry-After": "0"})
+    ran = batch(notes(40), "--concurrency", "1")
+    assert "2 failed, 38 not sent" in ran.err
+
+
+def test_no_more_run_at_once_than_was_asked(batch, model):
+    open_prompts, most = set(), []
+
+    def respond(body):
+        (open_prompts.add if is_first_round(body) else open_prompts.remove)(prompt_of(body))
+        most.append(len(open_prompts))
+        return diarist(body)
+
+    model.respond = respond
+    assert batch(notes(12), "--concurrency", "3").ok
+    assert max(most) <= 3
+
+
+def test_a_prompt_stays_done_when_its_entry_and_its_words_are_erased(batch, model, owner):
+    first = batch("Rain", "--json")
+    trash.move_to_trash(Diary.objects.get())
+    chats.delete_turns(Turn.objects.filter(pk__in=trash.empty(owner)))
+
+    assert batch("Rain", "--json").lines == first.lines
+    assert (paid_for(model), Diary.objects.count(), Turn.objects.count()) == (["Rain"], 0, 0)
+
+
+def test_a_dry_run_shows_what_is_left_and_stores_nothing(batch, model):
+    batch("Rain")
+    ran = batch("Rain\nSun\n", "--dry-run")
+    assert (ran.out, paid_for(model), Prompt.objects.count()) == ("Line 2: Sun\n", ["Rain"], 1)
+    assert "1 skipped as done" in ran.err
+
+
+def test_again_runs_a_finished_file_anew_but_carries_on_an_unfinished_repeat(batch, model):
+    batch("Rain\nSun\n")
+    model.script(fail(400, "No."))
+    assert not batch("Rain\nSun\n", "--again", "--concurrency", "1").ok
+    assert batch("Rain\nSun\n", "--again").ok
+    assert bodies() == ["Rain", "Rain", "Sun", "Sun"]
+    assert batch("Rain\nSun\n", "--again").ok
+    assert Diary.objects.count() == 6
+
+
+def test_submit_leaves_entries_public_and_pending_and_holds_for_its_own_run_only(batch, model):
+    model.script(fail(400, "No."))
+    batch("Rain\nSun\n", "--submit", "--concurrency", "1")
+    assert batch("Rain\nSun\n").ok
+    states = Diary.objects.values_list("current__body", "visibility", "review", "approved")
+    assert sorted(states) == [("Rain", "private", "pending", None), ("Sun", "public", "pending", None)]
+    assert not [body for body in model.requests if "error" in body["messages"][-1]["content"]]
+    assert len(model.requests) == 5
+
+
+def test_what_a_file_or_a_server_says_stays_text_in_the_terminal(batch, model):
+    words = "\x1b]0;x\x07\x9b2J\u202e[bold]Rain[/nope] :smile:"
+    model.script(fail(400, words))
+    for ran in (batch(words, "--dry-run"), batch(words), batch(f"date,prompt\n{words},x", name="a.csv")):
+        shown = ran.out + ran.err
+        assert "[bold]Rain[/nope] :smile:" in shown
+        assert all(char.isprintable() for char in shown.replace("\n", ""))
+
+
+def test_the_queue_needs_redis_and_says_so_before_storing_anything(batch):
+    ran = batch("Rain", "--queue")
+    assert "REDIS_URL" in ran.err
+    assert not Batch.objects.exists()
