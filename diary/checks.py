@@ -21,3 +21,14 @@ def model_and_tools(**kwargs: Any) -> list[Error]:
     except ImproperlyConfigured as error:
         return [Error(str(error), hint="See docs/settings.md.", id="diary.E001")]
     return []
+
+
+@register("diary")
+def photo_storage(**kwargs: Any) -> list[Error]:
+    from django.core.files.storage import storages
+
+    try:
+        storages["default"]
+    except (ImproperlyConfigured, TypeError) as error:
+        return [Error(f"DIARY_STORAGE cannot be used: {error}", hint="See docs/deployment.md.", id="diary.E002")]
+    return []

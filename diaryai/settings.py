@@ -46,7 +46,7 @@ REDIS_URL = _text("REDIS_URL")
 
 INSTALLED_APPS = [
     "diary",
-    "django.contrib.admin",
+    "diaryai.admin.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "ninja",  # Serves the OpenAPI page's files from here.
     "allauth",
     "allauth.account",
+    "allauth.mfa",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -111,7 +112,13 @@ else:
     raise ImproperlyConfigured("DATABASE_URL must be PostgreSQL's, such as postgres://user:password@host/diary")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that every process shares the login limits.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "diary_cache"}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "diary_cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},  # A full cache forgets attempts that still count.
+    }
+}
 
 MEDIA_ROOT = DIARY_DATA_DIR / "photos"
 DIARY_STORAGE = _text("DIARY_STORAGE")
@@ -123,13 +130,20 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 AUTH_USER_MODEL = "diary.Writer"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["diary.accounts.signin.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")
 ]
 LOGIN_REDIRECT_URL = "/"
+SESSION_COOKIE_AGE = 365 * 24 * 3600
+ACCOUNT_ADAPTER = "diary.accounts.signin.Adapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+MFA_PASSKEY_LOGIN_ENABLED = True
+MFA_TOTP_ISSUER = "DiaryAI"
+MFA_TOTP_TOLERANCE = 1  # A code that changes while it is being typed still counts.
 
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # The owner's other subdomains, and the browsers' preload list, are not this site's to decide.

@@ -3,11 +3,13 @@ from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.db import connection
 from django.utils import timezone, translation
 from hypothesis import settings as hypothesis_settings
 
 from diary.accounts import tokens
 from diary.models import Diary, Scope
+from diary.site import process
 from tests.support.api import Api
 from tests.support.browser import Visitor, chromium
 from tests.support.entries import PASSWORD
@@ -25,6 +27,15 @@ def samples():
     if not os.environ.get("DIARY_SAMPLES"):
         pytest.skip("DIARY_SAMPLES does not name a samples folder")
     return Path(os.environ["DIARY_SAMPLES"])
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    """PostgreSQL drops no database while this process's lock keeps a connection to it."""
+    yield
+    for _number, lock in process._held.values():
+        if connection.vendor == "postgresql":
+            lock.close()
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock, Timeout
 
+from diary.site import machines
+
 _guard = threading.Lock()
 _held: dict[int, tuple[int, Any]] = {}  # By process id, since a forked worker needs a lock of its own.
 
@@ -43,6 +45,12 @@ def any_other_alive() -> bool:
     return any(_is_locked(path) for path in _folder().glob("[0-9]*") if path.name != own)
 
 
+def another_key_is_served() -> bool:
+    """For a process that serves the site: whether one on another machine does so with a different secret key."""
+    identity()
+    return connection.vendor == "postgresql" and machines.key_differs(_held[os.getpid()][1])
+
+
 def renew() -> None:
     """Take the lock again if PostgreSQL was restarted under this process."""
     if connection.vendor == "postgresql":
@@ -56,11 +64,7 @@ def renew() -> None:
 
 def _lock(number: int) -> Any:
     if connection.vendor == "postgresql":
-        import psycopg
-
-        own = psycopg.connect(**connection.get_connection_params(), autocommit=True)  # type: ignore[attr-defined]
-        # A machine that loses power closes nothing; keep-alives let the server notice in seconds.
-        own.execute("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3")
+        own = machines.own_connection()
         own.execute("SELECT pg_advisory_lock(%s)", [number])
         return own
     _folder().mkdir(exist_ok=True)

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import connections
+from django.db import connection, connections
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from diary.accounts.owner import setup_link
 from diary.management.base import SiteCommand
-from diary.models import Writer
+from diary.models import Diary, Writer
 from diary.site import process
 from diary.site.addresses import reachable_urls
 from diaryai import address, server
@@ -55,7 +55,17 @@ class Command(SiteCommand):
 
     def announce(self) -> None:
         self.stderr.write(_("DiaryAI is at %(url)s") % {"url": settings.DIARY_SITE_URL + "/"})
-        self.stderr.write(_("Your diary is kept in %(folder)s") % {"folder": settings.DIARY_DATA_DIR})
+        if connection.vendor == "sqlite":
+            self.stderr.write(_("Your diary is kept in %(folder)s") % {"folder": settings.DIARY_DATA_DIR})
+        elif (settings.DIARY_DATA_DIR / "diary.sqlite3").exists() and not Diary.objects.exists():
+            self.stderr.write(_("PostgreSQL has no entries yet. To bring the data folder's along, run move_site."))
+        if process.another_key_is_served():
+            self.stderr.write(
+                _(
+                    "Warning: another machine serves this site with a different secret key, so people will be "
+                    "signed out as they pass between the two. Give every machine the same DIARY_SECRET_KEY."
+                )
+            )
         if link := setup_link():
             self.stderr.write(_("Open this one-time link to choose your name and password:"))
             self.stdout.write(link)
