@@ -8,25 +8,23 @@ from diary.chat.history import Exchange
 from diary.models import Turn
 from diary.site.threads import in_database
 
-# Once the writer has asked for an entry, a message needs only a small chance of being about their life.
-LIKELY, POSSIBLE = 0.5, 0.05
 SHORT_ANSWER = 5  # words
 
 
-async def gather(talk: Conversation, told: dict[str, float], *, asked: bool) -> str:
-    """All since the last entry, from the first message that tells something. `told` is the kinds of the latest."""
-    count = await in_database(_turns_since_entry, talk.turn, asked)
+async def gather(talk: Conversation, *, asked: bool) -> str:
+    """What has been told since the last entry, from the first message with news on."""
     exchanges = [*talk.earlier, talk.current]
+    unsaved = 1 + await in_database(_turns_since_entry, talk.turn, asked)
     lines: list[str] = []
-    for at in range(max(0, len(exchanges) - 1 - count), len(exchanges)):
-        exchange, is_latest = exchanges[at], at == len(exchanges) - 1
-        if is_button(exchange.text) or any(message["role"] == "tool" for message in exchange.transcript):
+    for at in range(len(exchanges))[-unsaved:]:
+        text = exchanges[at].text
+        if is_button(text):
             continue
-        if not lines:
-            kinds = told if is_latest else await reading.kinds(talk.endpoint, exchange.text)
-            if kinds["story"] + kinds["add"] < (POSSIBLE if asked else LIKELY) and (asked or not is_latest):
-                continue
-        lines.append(_with_question(exchange.text, exchanges[at - 1]) if lines else exchange.text)
+        gist = await reading.gist(talk.endpoint, text)
+        if lines and (gist.has_news or gist.kind == "chat"):  # A bare "yes" or a name can look like small talk.
+            lines.append(_with_question(text, exchanges[at - 1]))
+        elif gist.has_news:
+            lines.append(text)
     return "\n".join(lines)
 
 

@@ -27,6 +27,7 @@ KINDS = {
     "fix": "asks to correct the entry",
     "search": "asks about the writer's past",
     "command": "asks for another action",
+    "private": "asks not to save",
     "chat": "greetings, small talk, general questions",
 }
 _KIND_EXAMPLES = [
@@ -44,10 +45,11 @@ _KIND_EXAMPLES = [
     ("Make an entry from that, please", "save"),
     ("Sum up my month", "search"),
     ("sure", "chat"),
+    ("Morning! Feeling worried today", "story"),
     ("Record in my diary that I paid the rent.", "story"),
     ("How big is the moon?", "chat"),
     ("That's wrong, it was Monday.", "fix"),
-    ("Don't save this, but I'm cross with him", "chat"),
+    ("Don't save this, but I'm cross with him", "private"),
     ("tired. gym, emails, bed", "story"),
     ("What did I eat yesterday?", "search"),
     ("Not sure what to say", "chat"),
@@ -60,6 +62,27 @@ _KIND_EXAMPLES = [
 def kind(message: str) -> str:
     heading = "\n".join(["Messages sent to a diary app, each with its kind.", *map(": ".join, KINDS.items())])
     return listing(heading, ("Message", "Kind"), _KIND_EXAMPLES, message)
+
+
+def news(message: str) -> str:
+    examples = [
+        ("Please write it up now", "none"),
+        ("Save this: paid the rent.", "paid the rent"),
+        ("Hello there, how are things?", "none"),
+        ("My aunt came too", "aunt came"),
+        ("That's everything. Make it a diary entry, thanks", "none"),
+        ("Hi! Worked late and I'm worn out. Write that down.", "worked late, worn out"),
+        ("I'm fine thanks, just saying hi. It's Jo.", "none"),
+        ("Can you write an entry about my day?", "none"),
+        ("I'm so worried today", "worried"),
+        ("Lovely evening, isn't it?", "none"),
+        ("Can you note that the shop was shut?", "shop was shut"),
+        ("See you later, you've been great", "none"),
+        ("Could you record that I began a book?", "began a book"),
+        ("I'm back. No idea what to say", "none"),
+    ]
+    heading = "Messages sent to a diary app, each with the news that it gives of the writer's life, if any."
+    return listing(heading, ("Message", "News"), examples, message)
 
 
 def day(notes: str) -> str:
@@ -140,5 +163,7 @@ TALK = (
 TALK_EXAMPLES: list[Message] = [
     {"role": "user", "content": "Hey"},
     {"role": "assistant", "content": "Hello! How has your day been?"},
+    {"role": "user", "content": "How are you?"},
+    {"role": "assistant", "content": "I'm well, thank you. What have you been doing today?"},
 ]
 ACT = "You are a helpful assistant. Answer in one short, plain sentence."

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import orjson
 
@@ -12,12 +13,16 @@ from diary.llm.endpoint import Endpoint
 from diary.llm.local.completion import complete, odds
 
 GLANCE = 400  # Characters. Reading is slow on a CPU, and a message shows what it is at its ends.
+GISTS_KEPT = 500
+# How sure the model must be that a message of each kind tells something. What looks like small talk needs the most.
+NEWS_ODDS = {"story": 0.35, "save": 0.35, "add": 0.35, "fix": 0.9, "chat": 0.9}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
 _DAY_PHRASE = re.compile(
     r"\b(?:(?:the )?day before yesterday|yesterday|last night|\d+ days? ago|\d{4}[-/]\d\d?[-/]\d\d?"
     r"|(?:last |on )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    rf"|(?P<spelt>\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)(?:,? (?P<year>\d{{4}}))?)\b",
+    rf"|(?P<spelt>\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?)"
+    r"(?:,? (?P<year>\d{4}))?)\b",
     re.IGNORECASE,
 )
 
@@ -31,8 +36,34 @@ def one_of(texts: Iterable[str]) -> str:
     return f"({' | '.join(orjson.dumps(text).decode() for text in dict.fromkeys(texts))})"
 
 
-async def kinds(endpoint: Endpoint, message: str) -> dict[str, float]:
-    return await odds(endpoint, prompts.kind(glance(message)), list(prompts.KINDS))
+@dataclass(frozen=True)
+class Gist:
+    kind: str  # One of prompts.KINDS.
+    has_news: bool
+
+
+_gists: dict[int, Gist] = {}  # A chat's unsaved messages come up again with each turn.
+
+
+async def gist(endpoint: Endpoint, message: str) -> Gist:
+    key = hash((endpoint.model, message))
+    if key not in _gists:
+        found = await _read(endpoint, glance(message))
+        if len(_gists) >= GISTS_KEPT:
+            _gists.clear()
+        _gists[key] = found
+    return _gists[key]
+
+
+async def _read(endpoint: Endpoint, message: str) -> Gist:
+    """Two questions, since "save this: …" with news and "save this" without it are of one kind."""
+    kinds = await odds(endpoint, prompts.kind(message), list(prompts.KINDS))
+    kind = max(kinds, key=kinds.__getitem__)
+    if kind not in NEWS_ODDS:
+        return Gist(kind, False)
+    none = (await odds(endpoint, prompts.news(message), ["none"]))["none"]
+    has_news = 1 - none > NEWS_ODDS[kind]
+    return Gist("story" if kind == "chat" and has_news else kind, has_news)
 
 
 def days_named(text: str, today: dt.date) -> dict[str, dt.date]:
@@ -42,6 +73,10 @@ def days_named(text: str, today: dt.date) -> dict[str, dt.date]:
         for found in _DAY_PHRASE.finditer(text)
     }
     return {phrase: day for phrase, day in named.items() if day}
+
+
+def without_days(text: str) -> str:
+    return _DAY_PHRASE.sub(" ", text)
 
 
 def _spelt(phrase: str, year: str | None, today: dt.date) -> dt.date | None:
@@ -54,10 +89,10 @@ def _spelt(phrase: str, year: str | None, today: dt.date) -> dt.date | None:
         return None
 
 
-async def day_of(endpoint: Endpoint, notes: str, today: dt.date) -> dt.date:
-    """The model chooses between today and the days that the notes name, so it has no dates to work out."""
+async def day_of(endpoint: Endpoint, notes: str, today: dt.date) -> dt.date | None:
+    """The day that the notes say they are about. The model picks among their phrases, so it works out no date."""
     opening = notes[:GLANCE]
     if not (named := days_named(opening, today)):
-        return today
+        return None
     chosen = await complete(endpoint, prompts.day(opening), f'root ::= " " {one_of(["today", *named])}')
-    return named.get(chosen, today)
+    return named.get(chosen)

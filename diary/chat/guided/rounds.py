@@ -32,13 +32,10 @@ async def ask(talk: Conversation) -> Answer:
     if turn.mode == Mode.NONE:
         return await _chat(talk)
     if turn.chat_id is None:
-        return await _save(talk, turn.text, None)
+        return await _save(talk, turn.text)
 
-    kinds = await reading.kinds(talk.endpoint, turn.text)
+    kind = "save" if turn.mode == Mode.WRITE else (await reading.gist(talk.endpoint, turn.text)).kind
     entry = await in_database(_last_entry, talk)
-    if not entry:  # With nothing to change, these can only be the start of an entry.
-        kinds |= {"story": kinds["story"] + kinds["add"], "add": 0}
-    kind = "save" if turn.mode == Mode.WRITE else max(kinds, key=kinds.__getitem__)
     if kind == "fix" and entry:
         return await _fix(talk, entry)
     if kind == "search":
@@ -47,15 +44,17 @@ async def ask(talk: Conversation) -> Answer:
         return await client.ask(
             talk.endpoint, system=prompts.ACT, messages=talk.current.messages(), tools=others, max_tokens=300
         )
-    if kind in ("chat", "command"):
+    if kind in ("chat", "command", "private"):
         return await _chat(talk)
 
-    if told := await notes.gather(talk, kinds, asked=kind == "save"):
-        return await _save(talk, told, entry if turn.mode == Mode.AUTO else None)
+    if told := await notes.gather(talk, asked=kind == "save"):
+        return await _save(talk, told, entry if turn.mode == Mode.AUTO else None, adding=kind == "add")
+    if entry and kind == "add":
+        return Answer(_not_done())
     if entry:
         return Answer(_("All that you have told me is in your entry: %(link)s") % {"link": entry.diary.url})
     if turn.mode == Mode.WRITE and not notes.is_button(turn.text):
-        return await _save(talk, turn.text, None)
+        return await _save(talk, turn.text)
     return Answer(_("Tell me something about your day first, and I will write it down."))
 
 
@@ -70,10 +69,11 @@ def _last_entry(talk: Conversation) -> Revision | None:
     return written.diary.latest if written else None
 
 
-async def _save(talk: Conversation, told: str, entry: Revision | None) -> Answer:
+async def _save(talk: Conversation, told: str, entry: Revision | None = None, *, adding: bool = False) -> Answer:
     """More about the day of `entry` goes into it."""
     turn = talk.turn
-    day = turn.day if turn.preset.get("date") else await reading.day_of(talk.endpoint, told, turn.day)
+    stated = None if turn.preset.get("date") else await reading.day_of(talk.endpoint, told, turn.day)
+    day = stated or (entry.date if entry and adding else turn.day)
     if entry and day == entry.date:
         _title, body = await writing.write(talk, told, writing.Preview(talk.live, "update_diary", "append"))
         return _call("update_diary", append=body)
@@ -119,7 +119,7 @@ async def _chat(talk: Conversation) -> Answer:
             {"role": "assistant", "content": reply},
         ]
     messages.append({"role": "user", "content": reading.glance(talk.turn.text)})
-    answer = await writing.generate(talk, prompts.TALK, messages, talk.live, 80, grammar=_TWO_SENTENCES)
+    answer = await writing.generate(talk, prompts.TALK, messages, talk.live, 80, grammar=_TWO_SENTENCES, temperature=0)
     honest = answer.text and not replies.pretends_to_save(answer.text, "")
     return Answer(answer.text if honest else _("What else would you like to tell me?"))
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import orjson
 
+from diary.chat import chats
 from diary.chat import prompts as shared_prompts
 from diary.chat.calls import Conversation
-from diary.chat.guided import prompts
+from diary.chat.guided import prompts, reading
 from diary.llm import client
 from diary.llm.draft import FieldStream
 from diary.llm.types import Answer, Deaf, Listener, Message
@@ -94,13 +95,28 @@ async def write(talk: Conversation, notes: str, preview: Preview) -> tuple[str, 
         messages = prompts.rewrite(passage.strip(), degree)
         answer = await generate(talk, system, messages, preview, most_tokens, grammar=_ENTRY, temperature=0)
         entry = {} if answer.truncated else orjson.loads(answer.text)
-        written = entry.get("body", "").strip()
-        title = title or entry.get("title", "").strip() or passage.strip()[:40]
+        if not keeps_to(passage, entry.get("body", "")):
+            entry = {"title": "", "body": passage}
+        title = title or entry["title"].strip() or chats.title_from(passage)
         gap = "\n\n" if passage[len(passage.rstrip()) :].count("\n") else " "
-        body += (written if keeps_to(passage, written) else passage.strip()) + gap
+        body += entry["body"].strip() + gap
         preview.settle(title, body)
     return title, body.strip()
 
 
 def keeps_to(passage: str, written: str) -> bool:
-    return bool(written)
+    """Whether a rewriting can stand in for the writer's words. It may drop a request, but not a number or much else."""
+    before, after = _stems(reading.without_days(passage)), _stems(written)
+    lost, new = before - after, after - _stems(passage)
+    return (
+        bool(after)
+        and not any(stem.isdigit() for stem in lost)
+        and len(lost) <= max(8, 0.3 * len(before))
+        and len(new) <= max(2, 0.5 * len(after))
+        and len(new) < len(after)
+    )
+
+
+def _stems(text: str) -> set[str]:
+    """Numbers, the starts of English words, and the single letters of other scripts."""
+    return set(re.findall(r"\d+|(?<![a-z])[a-z]{3}|[^\W\x00-\x7f]", text.lower()))

@@ -1,6 +1,6 @@
 """The built-in model: a GGUF file from the Hugging Face cache, served by llama.cpp in a child process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diary.llm.endpoint import Endpoint, configure
@@ -44,8 +44,11 @@ def ensure(choice: str, progress: Report) -> Endpoint:
             model = catalog.resolve(choice)
         if not (file := catalog.locate(model)):
             raise ModelError(Failure.NO_MODEL, f"DIARY_LOCAL_MODEL is neither a file nor a hub model: {choice}")
-        state = sharing.join(file, lambda: progress(Progress("load", model.name)))
+        state = sharing.join(file, model.name, lambda: progress(Progress("load", model.name)))
     except OSError as error:
         raise ModelError(Failure.NO_MODEL, str(error)) from error
     history_tokens = state["context_tokens"] // 4  # the rest is for the instructions, a long message and its entry
-    return configure(f"{state['url']}/v1", state["key"], model.name, provider="llamacpp", context_tokens=history_tokens)
+    endpoint = configure(
+        f"{state['url']}/v1", state["key"], model.name, provider="llamacpp", context_tokens=history_tokens
+    )
+    return replace(endpoint, guided=not state["knows_tools"])

@@ -36,11 +36,10 @@ def read_header(model: Path) -> tuple[int, str]:
             return number_after(b".context_length", "<I")[0], data[start : start + length].decode()
 
 
-def settings_for(model: Path) -> xllamacpp.CommonParams:
-    context_tokens, template = read_header(model)
+def settings_for(model: Path, name: str, context_tokens: int, template: str) -> xllamacpp.CommonParams:
     params = xllamacpp.CommonParams()
     params.model.path = str(model)
-    params.model_alias = {"built-in"}
+    params.model_alias = {name}
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [secrets.token_urlsafe(32)]
@@ -59,14 +58,16 @@ def settings_for(model: Path) -> xllamacpp.CommonParams:
     return params
 
 
-def main(model: Path, folder: Path) -> None:
+def main(model: Path, name: str, folder: Path) -> None:
     with FileLock(folder / ALIVE, timeout=5):
-        params = settings_for(model)
+        context_tokens, template = read_header(model)
+        params = settings_for(model, name, context_tokens, template)
         server = xllamacpp.Server(params)
         state = {
             "url": server.listening_address,
             "key": params.api_keys[0],
             "context_tokens": params.n_ctx,
+            "knows_tools": "tools" in template,
             "pid": os.getpid(),
         }
         with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:  # readable by its owner alone
@@ -80,4 +81,4 @@ def main(model: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))

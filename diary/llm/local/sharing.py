@@ -39,7 +39,7 @@ def folder_for(model: Path) -> Path:
     return folder
 
 
-def join(model: Path, loading: Callable[[], None]) -> dict[str, Any]:
+def join(model: Path, name: str, loading: Callable[[], None]) -> dict[str, Any]:
     """The state of the model's server, which is started if need be and lives at least as long as this process."""
     folder = folder_for(model)
     state = folder / STATE
@@ -56,15 +56,14 @@ def join(model: Path, loading: Callable[[], None]) -> dict[str, Any]:
             if state.exists():  # it died
                 loading()
                 state.unlink()
-            start(model, folder)
+            start(model, name, folder)
         return json.loads(state.read_bytes())
 
 
-def start(model: Path, folder: Path) -> None:
+def start(model: Path, name: str, folder: Path) -> None:
     # In a session of its own, Ctrl-C in one terminal does not take the server from the others.
-    child = spawn(
-        "server", str(model), str(folder), stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, start_new_session=True
-    )
+    arguments = str(model), name, str(folder)
+    child = spawn("server", *arguments, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, start_new_session=True)
     assert child.stdout
     with child.stdout:
         output = child.stdout.read().strip().splitlines()  # it closes its output once it is ready
