@@ -17,6 +17,7 @@ _SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?
 _HIDDEN = re.compile("\ufdd2(\\d+)\ufdd3")
 _IMAGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)|!\[\[[^\[\]]*+\]\]")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
+_FILE_NAME = re.compile(r"\[[^\[\]]+\.\w{3,4}\]")  # stands for what could not be imported
 _LINE_MARKUP = re.compile(r"^\s*+(?:#{1,6}\s+|>\s*|[-*+]\s+(?:\[[ xX]\]\s+)?|\d+\.\s+)*+")
 _EMPHASIS = re.compile(r"(?<![\\*])(\*{1,3}|`|~~|==|\b_{1,3})(?=[^\s*])(.{1,200}?)(?<=[^\s\\])\1")
 
@@ -107,7 +108,7 @@ def plain(line: str) -> str:
 def excerpt(markdown: str) -> str:
     """A title for an entry that has none: its first line, or the start of it."""
     lines = (plain(line[:2000]) for line in markdown.split("\n", 50)[:50] if not _FENCE.match(line))
-    line = next((line for line in lines if line.strip("-*_=| ")), "")
+    line = next((line for line in lines if line.strip("-*_=| ") and not _FILE_NAME.fullmatch(line)), "")
     if len(line) > _EXCERPT_LENGTH and (end := SENTENCE_END.search(line)):
         line = line[: end.end()]
     return shorten(line, _EXCERPT_LENGTH)
