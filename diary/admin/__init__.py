@@ -1,2 +1,1 @@
-from diary.admin import batch
-from diary.admin import decision, diary, reviewers, usage
+from diary.admin import batch, decision, diary, reviewers, usage

@@ -58,7 +58,7 @@ def _seen_revision(diary: Diary, reviewer: Writer, seen: str) -> Revision:
     _check_reviewable(diary, reviewer)
     number, _colon, visibility = seen.partition(":")
     offered = diary.revisions.all() if diary.author_id == reviewer.pk else diary.revisions.filter(was_submitted=True)
-    revision = offered.filter(number=number).first() if number.isascii() and number.isdecimal() else None
+    revision = offered.filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
     if not revision or visibility != diary.visibility or (diary.approved and diary.approved.number > revision.number):
         raise Conflict(_("This entry has changed since you opened it. Look at the newer text, then try again."))
     return revision

@@ -1,0 +1,139 @@
+"""The list of entries to review."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from diary.admin import deciding, filters, shown
+from diary.admin.lists import ReviewersList, reviewer_of
+from diary.admin.shown import Shown
+from diary.models import Diary, Review
+from diary.templatetags.entries import heading, text_language
+
+_WAITING_COUNTED = 99
+_PREVIEW = 140
+
+
+@admin.register(Diary)
+class DiaryAdmin(ReviewersList):
+    title = _("Entries")
+    list_display = ("entry", "author", "day", "state", "marks", "source", "written_by")
+    list_filter = (filters.Waiting, filters.State, filters.Marks, "visibility", "source", filters.Model)
+    search_fields = ("uid",)  # It only makes the box appear: see `get_search_results`.
+    actions = tuple(deciding.ACTIONS)
+    action_form = deciding.ActionForm
+    empty_value_display = ""
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Diary]:
+        diaries = Diary.objects.reviewable_by(request.user).select_related("author", "current", "submitted")
+        return diaries.defer("current__body", "current__html", "submitted__body", "submitted__html").order_by("-pk")
+
+    def parts(self, request: HttpRequest, rows: QuerySet[Diary]) -> list[QuerySet[Diary]]:
+        return shown.halves(rows, reviewer_of(request))
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Diary], search_term: str
+    ) -> tuple[QuerySet[Diary], bool]:
+        if search_term.strip():
+            queryset = queryset.filter(filters.matching(reviewer_of(request), search_term))
+        return queryset, False
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        for diary in listing.result_list:  # A column is given the row alone.
+            diary.shown = Shown(diary, reviewer_of(request))
+        waiting = shown.queue(reviewer_of(request))[: _WAITING_COUNTED + 1].count()
+        listing.waiting = f"{_WAITING_COUNTED}+" if waiting > _WAITING_COUNTED else waiting  # type: ignore[attr-defined]
+        return listing
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("next/", self._for_reviewers(deciding.start), name="diary_diary_next"),
+            path("<int:object_id>/change/", self._for_reviewers(deciding.page), name="diary_diary_change"),
+            *super().get_urls(),
+        ]
+
+    def _for_reviewers(self, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        @wraps(view)
+        def checked(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            if not self.has_view_permission(request):
+                raise PermissionDenied
+            return view(request, **kwargs)
+
+        return self.admin_site.admin_view(checked)
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Diary]) -> Any:
+        if not all(key.isdecimal() and len(key) < 19 for key in request.POST.getlist(ACTION_CHECKBOX_NAME)):
+            raise BadRequest
+        return super().response_action(request, queryset)
+
+    @admin.action(description=_("Approve the selected entries"))
+    def approve(self, request: HttpRequest, diaries: QuerySet[Diary]) -> HttpResponse | None:
+        return deciding.decide_many(request, "approve", diaries)
+
+    @admin.action(description=_("Reject the selected entries"))
+    def reject(self, request: HttpRequest, diaries: QuerySet[Diary]) -> HttpResponse | None:
+        return deciding.decide_many(request, "reject", diaries)
+
+    @admin.action(description=_("Take down the selected entries"))
+    def take_down(self, request: HttpRequest, diaries: QuerySet[Diary]) -> HttpResponse | None:
+        return deciding.decide_many(request, "take_down", diaries)
+
+    def action_checkbox(self, diary: Any) -> str:
+        return format_html(
+            '<input type="checkbox" name="{0}" value="{1}" class="action-select" aria-label="{2}">'
+            '<input type="hidden" name="ticket-{1}" value="{3}">',
+            ACTION_CHECKBOX_NAME,
+            diary.pk,
+            gettext("Select %(title)s") % {"title": heading(diary.shown.revision)},
+            diary.shown.ticket,
+        )
+
+    @admin.display(description=_("entry"))
+    def entry(self, diary: Any) -> str:
+        revision = diary.shown.revision
+        return format_html(
+            '<div lang="{}"><a href="{}">{}</a><p>{}</p></div>',
+            text_language(revision),
+            diary.shown.url,
+            heading(revision),
+            Truncator(revision.excerpt).chars(_PREVIEW),
+        )
+
+    @admin.display(description=_("date"))
+    def day(self, diary: Any) -> str:
+        return diary.shown.revision.date.isoformat()
+
+    @admin.display(description=_("state"))
+    def state(self, diary: Any) -> str:
+        state: Review = diary.shown.state
+        return format_html(
+            '<span class="badge {}">{}</span> <span class="badge">{}</span>',
+            state.value,
+            state.label,
+            diary.get_visibility_display(),
+        )
+
+    @admin.display(description=_("marks"))
+    def marks(self, diary: Any) -> str | None:
+        if not (count := len(diary.shown.revision.marks)):
+            return None
+        label = ngettext("%(count)s mark", "%(count)s marks", count) % {"count": count}
+        return format_html('<span class="badge warning">{}</span>', label)
+
+    @admin.display(description=_("model"))
+    def written_by(self, diary: Any) -> str | None:
+        name = diary.shown.revision.model
+        return format_html('<a href="?{}">{}</a>', urlencode({"model": name}), name) if name else None

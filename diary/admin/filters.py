@@ -1,0 +1,82 @@
+"""Narrowing the list of entries. Each filter asks only about the revision that the reviewer is shown."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Case, Q, QuerySet, When
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from diary.admin import shown
+from diary.admin.lists import reviewer_of
+from diary.entries import search
+from diary.entries.search.query import MAX_LENGTH, MAX_WORDS
+from diary.models import Diary, Review, Writer
+
+_RECENT = 200
+
+
+class Waiting(admin.SimpleListFilter):
+    title = _("queue")
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("Waiting for review"))]
+
+    def queryset(self, request: HttpRequest, diaries: QuerySet[Diary]) -> QuerySet[Diary]:
+        # As a subquery it reads the queue's own index, whatever the list's order.
+        waiting = Diary.objects.filter(queued_at__isnull=False).values("pk")
+        return diaries.filter(pk__in=waiting) if self.value() else diaries
+
+
+class State(admin.SimpleListFilter):
+    title = _("review")
+    parameter_name = "review__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return Review.choices
+
+    def queryset(self, request: HttpRequest, diaries: QuerySet[Diary]) -> QuerySet[Diary]:
+        state = self.value()
+        return diaries.filter(shown.in_state(reviewer_of(request), state)) if state else diaries
+
+
+class Marks(admin.SimpleListFilter):
+    title = _("marks")
+    parameter_name = "marks"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("With marks")), ("no", _("Without marks"))]
+
+    def queryset(self, request: HttpRequest, diaries: QuerySet[Diary]) -> QuerySet[Diary]:
+        if not self.value():
+            return diaries
+        return diaries.filter(shown.revision_has(reviewer_of(request), "has_marks", self.value() != "no"))
+
+
+class Model(admin.SimpleListFilter):
+    """It offers the models of recent entries. Any other is reached by the link in an entry's row."""
+
+    title = _("model")
+    parameter_name = "model"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        reviewer = reviewer_of(request)
+        model = Case(When(author=reviewer, then="current__model"), default="submitted__model")
+        names = {self.value()}
+        for half in shown.halves(Diary.objects.reviewable_by(reviewer), reviewer):
+            names.update(half.order_by("-pk").values_list(model, flat=True)[:_RECENT])
+        return [(name, name) for name in sorted(filter(None, names))]
+
+    def queryset(self, request: HttpRequest, diaries: QuerySet[Diary]) -> QuerySet[Diary]:
+        name = self.value()
+        return diaries.filter(shown.revision_has(reviewer_of(request), "model", name)) if name else diaries
+
+
+def matching(reviewer: Writer, query: str) -> Q:
+    """The index holds no revision that only reviewers read, so others' entries are read through."""
+    others = Q()
+    for word in query[:MAX_LENGTH].split()[:MAX_WORDS]:
+        fields = ("submitted__title", "submitted__body", "author__username", "author__display_name")
+        others &= Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR)
+    return shown.own_or_others(reviewer, Q(pk__in=search.matching(reviewer, query)), others)

@@ -1,0 +1,23 @@
+"""The ready-made group. Joining it is all that a reviewer needs."""
+
+from typing import Any
+
+from django.apps import AppConfig
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+from django.db import connections
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
+
+GROUP = "Reviewers"
+
+
+@receiver(post_migrate)
+def _create_group(app_config: AppConfig, using: str, **kwargs: Any) -> None:
+    if app_config.label != "diary" or "diary_diary" not in connections[using].introspection.table_names():
+        return
+    create_permissions(app_config, using=using, **kwargs)  # Django's own receiver comes after this one.
+    group, _created = Group.objects.using(using).get_or_create(name=GROUP)
+    group.permissions.add(
+        *Permission.objects.using(using).filter(content_type__app_label="diary", codename="review_diary")
+    )
