@@ -149,7 +149,8 @@ def build(share):
             borrows = not own and row["lemma"] in lemmas  # an inflected form takes these from its lemma's row
             values = (
                 row["word"], None if own else row["lemma"], row["kind"],
-                *(round(100 * row[grade]) for grade in (*GRADES, "noun")), round(10 * np.log10(row["rate"]) + 90), row["name"],
+                *(round(100 * row[grade]) for grade in (*GRADES, "noun")),
+                round(10 * np.log10(row["rate"]) + 90), row["name"],
                 None if borrows else " ".join(row["related"]), None if borrows else row["meaning"],
             )  # fmt: skip
             db.execute("INSERT INTO words VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)

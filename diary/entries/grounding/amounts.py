@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import defaultdict
 
 from .evidence import MONTHS, Evidence
 from .numbers import MEASURES
@@ -14,9 +15,10 @@ def unsaid_numbers(text: str, numbers: list[Number], evidence: Evidence, day: da
     units = {value: {number.unit for number in said} for value, said in evidence.numbers.items()}
     told = {value for number in numbers for value in number.values}
     told_with_unit = {(value, number.unit) for number in numbers for value in number.values}
-    # Units whose number the entry has lost: another number with that unit has taken its place.
-    orphaned = {n.unit for said in evidence.numbers.values() for n in said if not n.weak and told.isdisjoint(n.values)}
-    orphaned.discard("")
+    # Numbers that the entry has lost, by unit: another number with that unit may have taken the place of each.
+    everything = (number for said in evidence.numbers.values() for number in said)
+    orphaned = {n.unit: n for n in everything if n.unit and not n.weak and told.isdisjoint(n.values)}
+    repeats = _repeats(numbers, evidence, orphaned)
 
     def is_said(number: Number) -> bool:
         matches = [(value, unit) for value in number.values for unit in units.get(value, ())]
@@ -29,7 +31,22 @@ def unsaid_numbers(text: str, numbers: list[Number], evidence: Evidence, day: da
         # The 10 of "10 min" does not also vouch for "ten squats".
         return number.weak or any(not (match[1] in MEASURED and match in told_with_unit) for match in matches)
 
-    return [number for number in numbers if not is_said(number)]
+    return [number for number in numbers if number in repeats or not is_said(number)]
+
+
+def _repeats(numbers: list[Number], evidence: Evidence, orphaned: dict[str, Number]) -> set[Number]:
+    """Said "20 reps, then 10 reps"; written "20 reps, then 20 reps"."""
+    alike = defaultdict(list)
+    for number in numbers:
+        if number.unit in orphaned and not number.weak:
+            alike[frozenset(number.values), number.unit].append(number)
+    found = set()
+    for (values, unit), told in alike.items():
+        said = {n for value in values for n in evidence.numbers.get(value, [])[:2]}
+        if len(told) == 2 and len(said) == 1:
+            kept, lost = said.pop(), orphaned[unit]
+            found.add(told[(kept.message, kept.start) < (lost.message, lost.start)])
+    return found
 
 
 def _is_the_date(text: str, number: Number, day: datetime.date) -> bool:

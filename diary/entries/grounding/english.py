@@ -41,11 +41,13 @@ KIN = frozenset(
 # Shorthand that is not simply a word with letters left out, and everyday senses that WordNet ranks low or lacks.
 SHORTHAND = {
     pair.split("=")[0]: pair.split("=")[1].split("+")
-    for pair in listed("""bf=boyfriend gf=girlfriend bff=friend bestie=friend hubby=husband mil=mother+law fil=father+law
-    sil=sister+law bil=brother+law mum=mother mummy=mother grandad=grandfather nan=grandmother
-    nana=grandmother gp=doctor dr=doctor
-    er=emergency+room+hospital wfh=work+home ooo=office pto=vacation lol=laugh lmao=laugh haha=laugh xmas=christmas
-    pb=personal+best pr=personal+record am=morning pm=afternoon+evening quid=pound bucks=dollar""")
+    for pair in listed("""
+        bf=boyfriend gf=girlfriend bff=friend bestie=friend hubby=husband mil=mother+law fil=father+law
+        sil=sister+law bil=brother+law mum=mother mummy=mother grandad=grandfather nan=grandmother nana=grandmother
+        gp=doctor dr=doctor er=emergency+room+hospital wfh=work+home ooo=office pto=vacation lol=laugh lmao=laugh
+        haha=laugh xmas=christmas pb=personal+best pr=personal+record am=morning pm=afternoon+evening quid=pound
+        bucks=dollar
+    """)
 }
 TOKEN = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])++(?:'[^\W\d_]++)*+|[,;:()—–]|\s-\s")
 HYPHENATED = re.compile(r"\b\w++-\w++")

@@ -11,7 +11,7 @@ from .lexicon import look_up
 from .text import KANJI
 from .words import Role, Word, listed
 
-IDLE_SECONDS = 10
+IDLE_SECONDS = 2
 HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 HAS_KANJI = re.compile(f"[{KANJI}]")
 PLACE_SUFFIXES = frozenset("室館店屋場所園院駅寺堂街亭")
@@ -36,7 +36,7 @@ class Morpheme(NamedTuple):
 
 
 class _Sudachi:
-    """The dictionary takes 40 MB of memory and only 10 ms to open, so it is open only while in use."""
+    """The dictionary maps up to 100 MB into memory and takes 10 ms to open, so it is open only while in use."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -89,9 +89,10 @@ def read_japanese(text: str, start: int, end: int) -> list[Word]:
         word = _word(part, _role(parts, i))
         last = words[-1] if words else None
         if last and last.noun and last.tells and part.surface in HONORIFICS:
-            if not last.entry or last.entry.kind not in ("person", "place"):
-                last.role = "name"
-            last.end = word.end
+            _add_honorific(text, last, word.end)
+        elif last and part.surface == "ちゃんと" and _may_take_chan(last):  # read as the adverb "properly"
+            _add_honorific(text, last, word.end - 1)
+            words.append(Word(word.end - 1, word.end, "と", "link", ("と",), japanese=True, reading="と"))
         elif last and part.pos[0] in ("名詞", "接尾辞") and (compound := _compound(text, last, word)):
             words[-1] = compound
         else:
@@ -109,6 +110,19 @@ def read_japanese(text: str, start: int, end: int) -> list[Word]:
         if word.entry and word.entry.place > 0.3 and _may_be_a_name(following) and not following.entry:
             following.role = "name"  # 喫茶ひだまり
     return words
+
+
+def _add_honorific(text: str, word: Word, end: int) -> None:
+    """ばあちゃん is a word, and 看護師さん a nurse; most other things with an honorific are names."""
+    word.end, word.noun = end, True
+    word.entry = look_up(text[word.start : end]) or word.entry
+    if not word.entry or word.entry.kind not in ("person", "place"):
+        word.role = "name"
+
+
+def _may_take_chan(word: Word) -> bool:
+    is_person = not word.entry or word.entry.kind == "person" or look_up(word.text + "ちゃん") is not None
+    return word.role == "name" or (word.tells and is_person)
 
 
 def _may_be_a_name(word: Word) -> bool:

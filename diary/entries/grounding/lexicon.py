@@ -26,7 +26,9 @@ class Entry(NamedTuple):
 @cache
 def _table() -> sqlite3.Connection:
     path = Path(__file__).with_name("lexicon.bin")
-    return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    table = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    table.execute("PRAGMA cache_size = 64")  # the operating system caches the file already
+    return table
 
 
 @lru_cache(maxsize=2048)

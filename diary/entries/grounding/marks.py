@@ -46,7 +46,8 @@ def suspicion(word: Word, signals: dict[str, float]) -> float:
 
 def _invented(sentence: Sentence, novel: dict[Word, Novelty], foreign: bool) -> set[Word]:
     if foreign:
-        return {word for word in sentence.words[1:] if word in novel and word.role == "name"}
+        words = [word for i, word in enumerate(sentence.words) if i or word.japanese]  # any first word has a capital
+        return {word for word in words if word in novel and word.role == "name"}
     signals = signals_of(sentence, novel)
     return {word for word in signals if word.role == "name" or suspicion(word, signals[word]) > 0}
 

@@ -18,7 +18,10 @@ LIST_JOINT = re.compile(r"\s*,?\s*\b(?:and|or)\s+$")
 CLAUSE_START = re.compile(rf"(?:^|[,;:—(]|\b(?:{'|'.join(CONJUNCTIONS.split())})\b)\s*", re.IGNORECASE)
 CLAUSE_END = re.compile(rf"\s*(?:$|[,;:.!?—)]|(?:{'|'.join(CONJUNCTIONS.split())})\b)")
 NEEDS_MORE = re.compile(r"(?:\b(?:is|was|are|were|been|costs?)|^(?:I|we|he|she|they) \w+)\s*$", re.IGNORECASE)
-PARTICLES = re.compile(r"(?:くらい|ぐらい|ほど|ごろ|頃)?(?:と一緒に|(?:から|まで|[へでとに])[のはも]?|[がをはものや])?")
+PARTICLES = re.compile(
+    "(?:くらい|ぐらい|ほど|ごろ|頃|の(?:中|上|下|前|うち|近く|そば))?(?:と一緒に|(?:から|まで|[へでとに])[のはも]?|[がをはものや])?"
+)
+ENDS_LIST = re.compile("[がをはもの]|に(?!行|出|向|寄|来|入)")
 COPULA = re.compile(r"(?:だけ|ほど)?(?:だった|でした|です|だ|である)(?:が|けど|ので)?(?=[。、！？]|$)")
 WRAPPERS = ["**", "__", "~~", "*", "_", "`"]
 BRACKETS = ["()", "（）", "「」", "『』", "“”", '""']
@@ -144,14 +147,14 @@ def _tidy(left: str, right: str, detail: str) -> str:
 
 def _join_japanese(left: str, right: str) -> str:
     particles = PARTICLES.match(right)
-    if left.endswith(("と", "や", "の")) and particles and particles[0] and particles[0] not in ("と", "や"):
+    if particles and particles[0] and (left.endswith("の") or (left.endswith(("と", "や")) and ENDS_LIST.match(right))):
         return left[:-1] + right  # 母と叔父が, 女将の和子さんが
     if copula := COPULA.match(right):
         left, right = left[: left.rfind("、") + 1], right[copula.end() :]  # nothing is left of 値段は六千円だった
-    elif particles and not (left.endswith(("と", "や")) and particles[0] == "と"):
+    elif left.endswith(("と", "や")) and right.startswith("と"):
+        left = left[:-1]  # 母や叔父と
+    elif particles:
         right = right[particles.end() :]
-    else:
-        left = left[:-1]
     if not left or left.endswith("、"):
         right = re.sub(r"^(?:(?:が|けど|ので)?、|ながら、?)", "", right)
     if not right or right[0] in "。！？":
