@@ -10,6 +10,6 @@ urlpatterns = [
     path("", include("diary.views.diaries.urls")),
     path("", include("diary.views.archive")),
     path("", include("diary.views.blog.urls")),
-    path("accounts/", include("allauth.urls")),
+    path("", include("diary.views.accounts.urls")),
     path("admin/", admin.site.urls),
 ]

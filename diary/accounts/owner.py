@@ -4,6 +4,7 @@ import os
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.db import transaction
 
 from diary.models import Writer
 from diary.models.ids import absolute_url
@@ -30,6 +31,16 @@ def unclaimed_owner() -> Writer | None:
 def setup_link() -> str | None:
     owner = unclaimed_owner()
     return absolute_url(f"/setup/{setup_tokens.make_token(owner)}/") if owner else None
+
+
+@transaction.atomic
+def claim(owner: Writer) -> bool:
+    """Save the owner's name and password, unless someone else was first."""
+    waiting = Writer.objects.select_for_update().filter(pk=owner.pk).first()
+    if not waiting or waiting.has_usable_password():
+        return False
+    owner.save()
+    return True
 
 
 def _machine_language() -> str:

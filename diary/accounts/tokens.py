@@ -11,13 +11,13 @@ from diary.models import ApiToken, Scope, Writer
 def issue(writer: Writer, scope: Scope, name: str = "") -> str:
     """Make a token. This is the only time that it can be read."""
     secret = "diary_" + secrets.token_urlsafe(32)
-    ApiToken.objects.create(writer=writer, scope=scope, name=name, digest=_digest(secret))
+    ApiToken.objects.create(writer=writer, scope=scope, name=name, digest=digest(secret))
     return secret
 
 
 def find(secret: str) -> ApiToken | None:
     try:
-        token = ApiToken.objects.select_related("writer").get(digest=_digest(secret))
+        token = ApiToken.objects.select_related("writer").get(digest=digest(secret))
     except ApiToken.DoesNotExist:
         return None
     if token.last_used_on != (today := timezone.now().date()):
@@ -25,5 +25,5 @@ def find(secret: str) -> ApiToken | None:
     return token if token.writer.is_active else None
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

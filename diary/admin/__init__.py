@@ -1,1 +1,1 @@
-from diary.admin import batch, decision, diary, reviewers, usage
+from diary.admin import batch, decision, diary, reviewers, usage, writer

@@ -17,6 +17,7 @@ from diary.models.diary import (
     Visibility,
 )
 from diary.models.imports import Upload
+from diary.models.invitation import Invitation
 from diary.models.photo import Photo
 from diary.models.token import ApiToken, Scope
 from diary.models.writer import Rewrite, Writer

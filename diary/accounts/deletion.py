@@ -1,0 +1,90 @@
+"""Deleting an account with all its data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import SESSION_KEY
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+from django.db.models import QuerySet
+from django.db.models.deletion import get_candidate_relations_to_delete
+
+from diary.accounts import owner, roles
+from diary.entries import search
+from diary.entries.search import index
+from diary.models import Batch, Chat, Diary, Photo, Prompt, Turn, Upload, Writer
+
+_AT_ONCE = 1000
+
+
+def delete_account(writer: Writer) -> None:
+    """The account closes at once. Its rows then go in short transactions, so that others can keep writing.
+
+    If that is cut short, the account stays deactivated, and deleting it again finishes the job.
+    """
+    roles.deactivate(writer)
+    _end_sessions(writer)
+    Upload.objects.filter(writer=writer).delete()
+    _delete_contents(writer)
+    with transaction.atomic():
+        Writer.objects.select_for_update().filter(pk=writer.pk).first()
+        _delete_contents(writer)  # What a request that was already under way has added.
+        _delete_log(Writer, [writer.pk])
+        Writer.objects.filter(pk=writer.pk).delete()
+    index.purge()
+    owner.ensure_owner()  # An empty site waits for its set-up link again.
+
+
+def _end_sessions(writer: Writer) -> None:
+    theirs = [each.pk for each in Session.objects.iterator() if each.get_decoded().get(SESSION_KEY) == str(writer.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
+
+
+def _delete_contents(writer: Writer) -> None:
+    # Prompts and turns go first: a running one ends when it finds its row gone.
+    for rows in (
+        Prompt.objects.filter(batch__writer=writer),
+        Batch.objects.filter(writer=writer),
+        Turn.objects.filter(writer=writer),
+        Chat.objects.filter(writer=writer),
+        Diary.objects.filter(author=writer),
+        Photo.objects.filter(owner=writer),
+    ):
+        for ids in _until_gone(rows):
+            _delete(rows.model, ids)
+
+
+def _until_gone(rows: QuerySet[Any]) -> Iterator[list[Any]]:
+    while ids := list(rows.values_list("pk", flat=True)[:_AT_ONCE]):
+        yield ids
+
+
+def _delete(model: type[models.Model], ids: list[Any]) -> None:
+    if model is Photo:  # Files before rows, so that an interruption leaves no file that nothing points to.
+        for id in ids:
+            default_storage.delete(Photo(id=id).storage_name)
+    with transaction.atomic():
+        if model is Diary:
+            search.update((diary, None, None) for diary in Diary.objects.filter(pk__in=ids).only("author_id"))
+        _delete_log(model, ids)
+        _cascade(model._base_manager.filter(pk__in=ids))
+
+
+def _delete_log(model: type[models.Model], ids: list[Any]) -> None:
+    LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model), object_id__in=ids).delete()
+
+
+def _cascade(rows: QuerySet[Any]) -> None:
+    """`rows.delete()` in the database alone. Django's would load every row, and send signals for each."""
+    relation: Any
+    for relation in get_candidate_relations_to_delete(rows.model._meta):
+        name = relation.field.name
+        dependants = relation.related_model._base_manager.filter(**{f"{name}__in": rows})
+        if relation.on_delete is models.CASCADE:
+            _cascade(dependants)
+        elif relation.on_delete is models.SET_NULL:
+            dependants.update(**{name: None})
+    rows._raw_delete(rows.db)

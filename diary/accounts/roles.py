@@ -1,0 +1,64 @@
+"""What an account may do. No role reads another's private entries."""
+
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary.limits import Refused
+from diary.models import Writer
+
+REVIEWERS = "Reviewers"
+
+
+def describe(writer: Writer) -> str:
+    if not writer.is_active:
+        return _("Deactivated")
+    if writer.is_superuser:
+        return _("Owner")
+    return _("Reviewer") if writer.may_review else _("Writer")
+
+
+def make_writer(writer: Writer) -> None:
+    with transaction.atomic():
+        keep_an_owner(writer)
+        _set(writer, is_staff=False, is_superuser=False)
+        writer.groups.clear()
+        writer.user_permissions.clear()
+
+
+def make_reviewer(writer: Writer) -> None:
+    _set(writer, is_staff=True)
+    writer.groups.add(Group.objects.get(name=REVIEWERS))
+
+
+def make_owner(writer: Writer) -> None:
+    _set(writer, is_staff=True, is_superuser=True)
+
+
+def deactivate(writer: Writer) -> None:
+    """Their sign-ins, tokens, blog and shared links stop working. Nothing is deleted."""
+    with transaction.atomic():
+        keep_an_owner(writer)
+        _set(writer, is_active=False, blog_changed_at=timezone.now())
+
+
+def reactivate(writer: Writer) -> None:
+    _set(writer, is_active=True, blog_changed_at=timezone.now())
+
+
+@transaction.atomic
+def keep_an_owner(leaving: Writer) -> None:
+    """Refuse to leave other writers with no owner. The lock keeps two owners from both leaving at once."""
+    owners = Writer.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
+    if list(owners) == [leaving] and Writer.objects.exclude(pk=leaving.pk).exists():
+        raise Refused(
+            _("%(name)s is this site's only owner. First make another writer an owner, or delete the other accounts.")
+            % {"name": leaving.username}
+        )
+
+
+def _set(writer: Writer, **values: object) -> None:
+    for name, value in values.items():
+        setattr(writer, name, value)
+    writer.save(update_fields=values)

@@ -1,0 +1,13 @@
+from django import template
+from django.http import HttpRequest
+from django.http.request import split_domain_port
+
+register = template.Library()
+
+
+@register.filter
+def allows_passkeys(request: HttpRequest) -> bool:
+    """Browsers offer passkeys to localhost and to a name under https, never to an IP address."""
+    host, _ = split_domain_port(request.get_host())
+    is_address = host.startswith("[") or host.replace(".", "").isdigit()
+    return host == "localhost" or (request.is_secure() and not is_address)

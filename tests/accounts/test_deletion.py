@@ -1,0 +1,118 @@
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.core.files.storage import default_storage
+from django.core.management import CommandError
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from diary.accounts import deletion, invitations, roles, tokens
+from diary.accounts.owner import setup_link
+from diary.archive import uploads
+from diary.chat import chats
+from diary.entries import trash
+from diary.models import Batch, Decision, Diary, Prompt, Scope, Turn, Writer
+from tests.accounts.doing import add_app, client_of, command, signed_in
+from tests.support.entries import DAY, PASSWORD, entry, photo
+
+pytestmark = pytest.mark.usefixtures("transactional_db")
+DELETE = "/settings/data/delete/"
+
+
+def live_a_little(writer, reviewer):
+    """One of everything. Gives the files that this made."""
+    shown, loose = photo(writer), photo(writer)
+    written = entry(writer, f"Zanzibar {writer.pk}", tags=["trip"], photo_ids=[shown.pk])
+    Decision.objects.create(diary=written, revision_number=1, reviewer=reviewer, verdict="approved")
+    LogEntry.objects.log_actions(reviewer.pk, [written], CHANGE)
+    LogEntry.objects.log_actions(reviewer.pk, [writer], CHANGE)
+    trash.move_to_trash(entry(writer))
+    chats.save_verbatim(chats.start(writer), "I went swimming.")
+    turn = Turn.objects.create(writer=writer, day=DAY, text="A note", state="done")
+    batch = Batch.objects.create(writer=writer, key="k")
+    Prompt.objects.create(batch=batch, fingerprint="f", line=1, edition=1, turn=turn, entry=written)
+    upload = uploads.begin(writer, "old.txt", 3, None)
+    uploads.receive(upload, 0, b"abc")
+    tokens.issue(writer, Scope.WRITE)
+    invitations.invite(writer)
+    add_app(writer)
+    return [default_storage.path(each.storage_name) for each in (shown, loose)] + [upload.path]
+
+
+def every_row():
+    tables = [model._meta.db_table for model in apps.get_models(include_auto_created=True)] + ["diary_search"]
+    with connection.cursor() as cursor:
+        for table in tables:
+            cursor.execute(f"SELECT * FROM {table}")
+            yield table, sorted(map(str, cursor.fetchall()))
+
+
+def test_deleting_an_account_leaves_the_site_as_if_it_had_never_joined(owner, outsider):
+    others = live_a_little(outsider, owner)
+    neighbour = client_of(outsider)
+    before = dict(every_row())
+    writer = Writer.objects.create_user("leaver", password=PASSWORD)
+    files = live_a_little(writer, owner)
+    client_of(writer)
+    assert client_of(writer).post(DELETE, {"password": PASSWORD}).url == "/accounts/login/"
+    assert dict(every_row()) == before
+    assert [Path(file).exists() for file in files + others] == [False] * 3 + [True] * 3
+    assert signed_in(neighbour)
+
+
+def test_a_reviewers_decisions_outlive_them_without_their_name(writer, reviewer):
+    live_a_little(writer, reviewer)
+    deletion.delete_account(reviewer)
+    assert Decision.objects.get().reviewer is None
+    assert not LogEntry.objects.exists()
+
+
+def test_deleting_asks_for_the_password_and_offers_the_export(writer):
+    entry(writer)
+    client = client_of(writer)
+    assert 'href="/export/"' in client.get(DELETE).text
+    for wrong in ("", "wrong"):
+        assert client.post(DELETE, {"password": wrong}).status_code == 200
+    assert signed_in(client)
+    assert Diary.objects.count() == 1
+
+
+def test_the_last_owner_leaves_only_after_handing_over(owner, writer):
+    client = client_of(owner)
+    assert "only owner" in client.post(DELETE, {"password": PASSWORD}).text
+    with pytest.raises(CommandError, match="only owner"):
+        command("delete_account", "--user", "owner", "--yes")
+    assert signed_in(client)
+    roles.make_owner(writer)
+    client.post(DELETE, {"password": PASSWORD})
+    assert list(Writer.objects.all()) == [writer]
+
+
+def test_a_site_whose_only_writer_leaves_can_be_set_up_again(owner):
+    assert "set-up link" in client_of(owner).post(DELETE, {"password": PASSWORD}, follow=True).text
+    assert setup_link()
+
+
+def test_a_deletion_that_was_cut_short_is_finished_by_the_command(writer, owner, monkeypatch):
+    live_a_little(writer, owner)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(default_storage, "delete", lambda name: 1 / 0)
+        deletion.delete_account(writer)
+    assert not Writer.objects.get(pk=writer.pk).is_active
+    with pytest.raises(CommandError, match="--yes"):
+        command("delete_account", "--user", "writer")
+    command("delete_account", "--user", "writer", "--yes")
+    assert list(Writer.objects.all()) == [owner]
+
+
+def test_queries_do_not_grow_with_each_entry(owner, writer, outsider, reviewer):
+    counts = []
+    for leaving, entries in ((reviewer, 1), (writer, 2), (outsider, 30)):  # The first warms Django's caches.
+        for _ in range(entries):
+            entry(leaving, tags=["rain"])
+        with CaptureQueriesContext(connection) as queries:
+            deletion.delete_account(leaving)
+        counts.append(len(queries))
+    assert counts[1] == counts[2]
