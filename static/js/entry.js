@@ -2,7 +2,8 @@
 import { request } from "./api.js";
 
 document.addEventListener("entry-changed", async () => {
-  const html = await (await request(location.pathname)).text();
+  const html = await request(location.pathname).then((response) => response.text(), () => null);
+  if (!html) return; // The server refuses a form that is out of date.
   const fresh = new DOMParser().parseFromString(html, "text/html");
   for (const part of document.querySelectorAll("[data-follows-entry]")) part.replaceWith(fresh.getElementById(part.id));
 });

@@ -79,7 +79,7 @@ def test_an_old_draft_of_an_entry_that_has_changed_since_is_a_conflict(visit, ow
     text(page).fill("It rained all night.")
     change(diary, "It rained all week.", by_model=True)
     page.reload()
-    click(page, "Save")
+    page.get_by_role("button", name="Save").dblclick(delay=100)
     expect(page.locator(".not-saved del")).to_have_text("week")
     assert serious_findings(page) == []
     click(page, "Save mine over it")

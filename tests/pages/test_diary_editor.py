@@ -91,17 +91,21 @@ def test_an_edit_of_a_stale_copy_shows_both_and_loses_neither(client, owner):
     assert (conflict.status_code, diary.latest.body) == (409, "It rained all week.")
     for shown in ("It rained all week.", "It rained all night.</textarea>", "<del>week</del><ins>night</ins>"):
         assert shown in conflict.text
-    save(client, diary, form, base=conflict.context["base"])
+    assert save(client, diary, form, base=conflict.context["base"]).status_code == 409  # A second click on Save.
+    save(client, diary, form, over=conflict.context["newer"].number)
     assert [each.body[14:] for each in diary.revisions.order_by("number")] == ["day.", "week.", "night."]
 
 
 def test_an_edit_of_an_entry_that_has_gone_keeps_the_text(client, owner):
     diary = entry(owner)
     form = form_of(client, diary)
+    writes.hide_from_model(diary, True)
     trash.move_to_trash(diary)
     page = save(client, diary, form, body="My new words.").text
     assert "My new words." in page
     assert "Save it as a new entry" in page
+    client.post("/diaries/new/", form | {"entry": diary.uid})
+    assert Diary.objects.owned_by(owner).get().hidden_from_model
 
 
 @pytest.mark.parametrize(("answer", "live"), [("share", 3), ("hold", 1)])

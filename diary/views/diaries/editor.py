@@ -35,7 +35,11 @@ def _create_once(request: own.Request, content: Content) -> Diary:
     uid = base64.b32encode(salted_hmac("entry", sent, algorithm="sha256").digest()[:10]).decode().lower()
     try:
         with transaction.atomic():
-            return writes.create(request.user, content, uid=uid)
+            diary = writes.create(request.user, content, uid=uid)
+            # "Save as a new entry" must not open to the model what was kept from it.
+            if Diary.objects.filter(author=request.user, uid=_edited(request), hidden_from_model=True).exists():
+                writes.hide_from_model(diary, True)
+            return diary
     except IntegrityError:
         return Diary.objects.get(author=request.user, uid=uid)
 
@@ -49,18 +53,22 @@ def edit(request: own.Request, uid: str) -> HttpResponse:
         diary = own.entry(request, uid)
     except Http404:
         return _not_saved(request, None, 404, gone=True)
-    base, answer = own.number(request.POST.get("base")), request.POST.get("marks")
+    base, answer = _base(request), request.POST.get("marks")
     try:
         content = Typed.sent(request.POST).content(request.user, Content.of(diary.latest))
         if not answer and (details := _marks_to_be_shared(diary, content, base)):
             return _not_saved(request, diary, 200, details=details)
         writes.revise(diary, content, base=base, offer=answer != "hold")
     except writes.Stale:
-        newer = diary.latest
-        return _not_saved(request, diary, 409, newer=newer, base=newer.number, changes=diff.changes(newer, content))
+        return _not_saved(request, diary, 409, newer=diary.latest, changes=diff.changes(diary.latest, content))
     except Refused as refusal:
         return _not_saved(request, diary, refusal.status, error=str(refusal))
     return _saved(request, diary)
+
+
+def _base(request: own.Request) -> int:
+    """The revision that the edit started from, or the newer one that the writer has seen and chosen to replace."""
+    return own.number(request.POST.get("over") or request.POST.get("base"))
 
 
 def _marks_to_be_shared(diary: Diary, content: Content, base: int) -> list[str]:
@@ -76,15 +84,20 @@ def _marks_to_be_shared(diary: Diary, content: Content, base: int) -> list[str]:
 def preview(request: own.Request) -> HttpResponse:
     try:
         content = Typed.sent(request.POST).content(request.user)
-        edited = Diary.objects.owned_by(request.user).filter(uid=storable(request.POST.get("entry", ""))).first()
+        edited = Diary.objects.owned_by(request.user).filter(uid=_edited(request)).first()
         content.check(edited.latest if edited else None)
     except Refused as refusal:
         return JsonResponse({"detail": str(refusal)}, status=refusal.status)
     return render(request, "entries/_preview.html", {"revision": revisions.build(content, request.user.pk)})
 
 
+def _edited(request: own.Request) -> str:
+    return storable(request.POST.get("entry", ""))
+
+
 def _editor(request: own.Request, diary: Diary | None, typed: Typed, status: int = 200, **more: Any) -> HttpResponse:
     context = {"diary": diary, "typed": typed, "moods": Mood.choices, "key": request.POST.get("key") or random_id()}
+    context["edited"] = diary.uid if diary else _edited(request)
     return render(request, "entries/editor.html", context | more, status=status)
 
 
@@ -94,7 +107,7 @@ def _saved(request: own.Request, diary: Diary) -> HttpResponse:
 
 
 def _not_saved(request: own.Request, diary: Diary | None, status: int, **why: Any) -> HttpResponse:
-    why.setdefault("base", own.number(request.POST.get("base")))
+    why["base"] = _base(request)
     if "scripted" in request.POST:
         return JsonResponse({"notice": render_to_string("entries/_not_saved.html", why, request)})
     return _editor(request, diary, Typed.sent(request.POST), status, **why)

@@ -39,20 +39,21 @@ def insights(request: own.Request) -> HttpResponse:
     year = own.number(request.GET.get("year"))
     by_year = request.GET.get("year") == "all"
     if by_year:
-        period = periods.Period(oldest, newest, _("All years"))
+        period = periods.Period(oldest, newest, "")
     elif dt.MINYEAR <= year <= dt.MAXYEAR:
         period = periods.named(year)
     else:
         year, today = 0, writer.today()
         last = periods.named(today.year, today.month).last
-        period = periods.Period((last + dt.timedelta(1)).replace(year=(last + dt.timedelta(1)).year - 1), last, "")
+        following = last + dt.timedelta(1)
+        period = periods.Period(following.replace(year=following.year - 1), last, "")
     columns = _columns(writer, period, by_year)
     shown = list(columns.values())
     labels, names = [column.label for column in shown], [column.name for column in shown]
     days = sorted(day for column in shown for day in column.days)
     context = {
         "chosen": "all" if by_year else year,
-        "years": _years(writer, oldest, newest),
+        "years": sorted({*_years(writer, oldest, newest), year} - {0}, reverse=True),
         "columns": shown,
         "totals": [
             (_("Days written"), f"{len(days):,}"),
@@ -76,10 +77,10 @@ def _start(day: dt.date, by_year: bool) -> dt.date:
     return day.replace(month=1 if by_year else day.month, day=1)
 
 
-def _years(writer: Writer, oldest: dt.date, newest: dt.date) -> list[int]:
+def _years(writer: Writer, oldest: dt.date, newest: dt.date) -> range:
     """Those of the last century in which the diary runs. One mistyped date must not list two thousand."""
     last = min(newest.year, writer.today().year)
-    return list(range(last, max(oldest.year, last - 100) - 1, -1))
+    return range(max(oldest.year, last - 100), last + 1)
 
 
 def _columns(writer: Writer, period: periods.Period, by_year: bool) -> dict[dt.date, Column]:

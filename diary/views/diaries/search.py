@@ -1,6 +1,6 @@
 """Searching one's own diary."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from diary.entries import days, markup
 from diary.entries import search as index
 from diary.entries.content import clean_tags, storable
-from diary.models import NEWEST_FIRST, Diary, Tag
+from diary.models import NEWEST_FIRST, Diary
 from diary.templatetags.entries import heading
 from diary.views import paging
 from diary.views.diaries import own
@@ -21,20 +21,22 @@ SNIPPET = 180
 def search(request: own.Request) -> HttpResponse:
     """Words give the best match first. Filters alone give the newest first."""
     typed = {name: storable(request.GET.get(name, "")).strip() for name in ("q", "from", "to", "tag")}
-    diaries, error = Diary.objects.owned_by(request.user), ""
+    diaries: QuerySet[Diary] = Diary.objects.owned_by(request.user)
+    error = ""
     for name, lookup in (("from", "date__gte"), ("to", "date__lte")):
         if day := days.resolve(typed[name], request.user.today()):
             diaries, typed[name] = diaries.filter(**{lookup: day}), day.isoformat()
         elif typed[name]:
             error = _("“%(text)s” is not a date. Write it as year-month-day.") % {"text": typed[name][:40]}
+    order = NEWEST_FIRST
     for tag in clean_tags([typed["tag"]]):
-        diaries = diaries.filter(Exists(Tag.objects.filter(diary=OuterRef("pk"), public=False, name=tag)))
+        diaries, order = paging.tagged(diaries, request.user, tag), paging.TAG_ORDER
     filtered = any(typed[name] for name in ("from", "to", "tag"))
     page = None
     if typed["q"] and not error:
         page = _hits(request, typed["q"], diaries if filtered else None)
     elif filtered and not error:
-        page = paging.page(request, own.for_list(diaries), NEWEST_FIRST)
+        page = paging.page(request, own.for_list(diaries), order)
     return render(request, "entries/search.html", {"typed": typed, "filtered": filtered, "error": error, "page": page})
 
 
