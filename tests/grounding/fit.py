@@ -20,7 +20,7 @@ LANGUAGES = ("en", "ja")
 FOLDS = 8
 RIDGE = 4.0
 APART = 0.5  # how freely a language may depart from the weights that both share
-ALARMS = 0.07  # the share of faithful entries that may pass the threshold, in cross-validation
+ALARMS = {"en": 0.045, "ja": 0.07}  # the share of faithful entries that may pass the threshold, in cross-validation
 
 
 def examples(cases):
@@ -74,7 +74,7 @@ def fit(cases):
             if number in highest:
                 highest[number] = max(highest[number], score)
         weights = common + APART * departure
-        weights[0] -= np.quantile(list(highest.values()), 1 - ALARMS)
+        weights[0] -= np.quantile(list(highest.values()), 1 - ALARMS[lang])
         yield lang, dict(zip(["bias", *signals[0]], weights.round(2).tolist(), strict=True))
 
 

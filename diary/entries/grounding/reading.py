@@ -26,8 +26,8 @@ def _sentence(text: str, start: int, end: int) -> Sentence:
         position = run.end()
     words += read_english(text, position, end)
 
-    for is_name, run in groupby(words, key=lambda word: word.role == "name" and not word.japanese):
-        if is_name and len(name := list(run)) > 2:
+    for is_name, group in groupby(words, key=lambda word: word.role == "name" and not word.japanese):
+        if is_name and len(name := list(group)) > 2:
             for word in name:  # NYC vouches for New York City
                 word.keys += ("".join(part.text[0] for part in name[:5]),)
 
