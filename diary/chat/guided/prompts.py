@@ -24,7 +24,7 @@ KINDS = {
     "story": "tells something from the writer's life",
     "save": "only asks to write the entry",
     "add": "asks to add to the entry",
-    "fix": "asks to correct the entry",
+    "fix": "asks to change the entry",
     "search": "asks about the writer's past",
     "command": "asks for another action",
     "private": "asks not to save",
@@ -53,6 +53,9 @@ _KIND_EXAMPLES = [
     ("tired. gym, emails, bed", "story"),
     ("What did I eat yesterday?", "search"),
     ("Not sure what to say", "chat"),
+    ("Make the title Long day", "fix"),
+    ("Write my diary entry about today", "save"),
+    ("What happened on Monday?", "search"),
     ("Look up the weather there", "command"),
     ("Write an entry about a walk.", "story"),
     ("Evening! How was your day?", "chat"),
@@ -79,6 +82,8 @@ def news(message: str) -> str:
         ("Can you note that the shop was shut?", "shop was shut"),
         ("See you later, you've been great", "none"),
         ("Could you record that I began a book?", "began a book"),
+        ("Write a diary entry about today", "none"),
+        ("Write a diary entry about moving house", "moved house"),
         ("I'm back. No idea what to say", "none"),
     ]
     heading = "Messages sent to a diary app, each with the news that it gives of the writer's life, if any."
@@ -102,12 +107,13 @@ def day(notes: str) -> str:
 def search(question: str) -> str:
     examples = [
         ("When did I last go to the gym?", "word gym"),
-        ("Sum up my month", "days 31"),
+        ("Look over my month", "days 31"),
         ("Did I ever mention the rent?", "word rent"),
         ("How has this week been?", "days 7"),
         ("What did I do on Monday?", "date"),
         ("When was it that I met Jo?", "word Jo"),
         ("What have I been up to lately?", "days 14"),
+        ("sum up my week", "days 7"),
     ]
     return listing("Questions about a diary, each with how to look it up.", ("Question", "Find"), examples, question)
 
@@ -144,7 +150,7 @@ _REWRITE_EXAMPLES = [
         ),
     ),
     ("add that I also paid the rent", "Rent", ("I also paid the rent.",) * 3),
-    ("Write an entry about a walk.", "A walk", ("I went for a walk.",) * 3),
+    ("Write an entry about a quiet evening.", "Quiet evening", ("I had a quiet evening.",) * 3),
 ]
 
 

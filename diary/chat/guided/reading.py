@@ -15,7 +15,7 @@ from diary.llm.local.completion import complete, odds
 GLANCE = 400  # Characters. Reading is slow on a CPU, and a message shows what it is at its ends.
 GISTS_KEPT = 500
 # How sure the model must be that a message of each kind tells something. What looks like small talk needs the most.
-NEWS_ODDS = {"story": 0.35, "save": 0.35, "add": 0.35, "fix": 0.9, "chat": 0.9}
+NEWS_ODDS = {"story": 0.5, "save": 0.5, "add": 0.3, "fix": 0.9, "chat": 0.9}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
 _DAY_PHRASE = re.compile(
@@ -63,7 +63,11 @@ async def _read(endpoint: Endpoint, message: str) -> Gist:
         return Gist(kind, False)
     none = (await odds(endpoint, prompts.news(message), ["none"]))["none"]
     has_news = 1 - none > NEWS_ODDS[kind]
-    return Gist("story" if kind == "chat" and has_news else kind, has_news)
+    if kind == "chat" and has_news:
+        kind = "story"
+    elif kind == "story" and not has_news:
+        kind = max(kinds.keys() - {"story"}, key=kinds.__getitem__)
+    return Gist(kind, has_news)
 
 
 def days_named(text: str, today: dt.date) -> dict[str, dt.date]:

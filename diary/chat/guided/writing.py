@@ -12,10 +12,11 @@ from diary.chat.calls import Conversation
 from diary.chat.guided import prompts, reading
 from diary.llm import client
 from diary.llm.draft import FieldStream
-from diary.llm.types import Answer, Deaf, Listener, Message
+from diary.llm.types import Answer, Deaf, Listener, Message, parse_object
 from diary.models import Rewrite
 
 PASSAGE = 500  # characters
+REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
 _ENTRY = r"""root ::= "{\"title\":\"" letter{1,60} "\",\"body\":\"" (letter | "\\n")+ "\"}"
 letter ::= [^"\\\x00-\x1f] | "\\\""
 """
@@ -94,8 +95,9 @@ async def write(talk: Conversation, notes: str, preview: Preview) -> tuple[str, 
         most_tokens = 60 + len(passage.encode())
         messages = prompts.rewrite(passage.strip(), degree)
         answer = await generate(talk, system, messages, preview, most_tokens, grammar=_ENTRY, temperature=0)
-        entry = {} if answer.truncated else orjson.loads(answer.text)
-        if not keeps_to(passage, entry.get("body", "")):
+        entry = parse_object(answer.text) or {"body": ""}
+        entry["body"] = without_padding(passage, entry["body"])
+        if not keeps_to(passage, entry["body"]):
             entry = {"title": "", "body": passage}
         title = title or entry["title"].strip() or chats.title_from(passage)
         gap = "\n\n" if passage[len(passage.rstrip()) :].count("\n") else " "
@@ -104,17 +106,23 @@ async def write(talk: Conversation, notes: str, preview: Preview) -> tuple[str, 
     return title, body.strip()
 
 
+def without_padding(passage: str, written: str) -> str:
+    """Drop each sentence that brings words of its own, and none of the writer's that the rest lacks."""
+    said = _stems(passage)
+    sentences = re.split(r"(?<=[.!?]\s)", written)
+    for at, sentence in enumerate(sentences):
+        own = _stems(sentence) - _stems(" ".join(sentences[:at] + sentences[at + 1 :]))
+        if own and not own & said:
+            sentences[at] = ""
+    return "".join(sentences).strip()
+
+
 def keeps_to(passage: str, written: str) -> bool:
     """Whether a rewriting can stand in for the writer's words. It may drop a request, but not a number or much else."""
     before, after = _stems(reading.without_days(passage)), _stems(written)
-    lost, new = before - after, after - _stems(passage)
-    return (
-        bool(after)
-        and not any(stem.isdigit() for stem in lost)
-        and len(lost) <= max(8, 0.3 * len(before))
-        and len(new) <= max(2, 0.5 * len(after))
-        and len(new) < len(after)
-    )
+    lost, kept = before - after, after & _stems(passage)
+    lost_little = len(lost) <= max(REQUEST_WORDS, len(before) / 4) and not any(map(str.isdigit, lost))
+    return lost_little and len(kept) > len(after) / 3
 
 
 def _stems(text: str) -> set[str]:

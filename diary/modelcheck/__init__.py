@@ -1,0 +1,1 @@
+"""Sample chats for `check_model`, how they are run, and how they are scored."""

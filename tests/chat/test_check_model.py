@@ -1,0 +1,61 @@
+"""`check_model`, as a real process, against a scripted model."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+from diary.modelcheck import samples
+from tests.support.model_server import call, fail, say
+
+CHATS = """
+[en]
+request = [
+  { say = ["I bought 3 mackerel. Write it up."], facts = ["3|three", "mackerel"] },
+  { say = ["I met Priya in Leeds. Write it up."], facts = ["Priya", "Leeds"] },
+]
+account = [{ say = ["It rained."], facts = ["rain"] }]
+talk = [{ say = ["Hello"] }, { say = ["Thanks"] }]
+[ja]
+talk = [{ say = ["こんにちは"] }]
+"""
+
+
+def test_the_table_says_what_the_model_did_and_the_diary_stays_empty(install, model, tmp_path):
+    (tmp_path / "chats.toml").write_text(CHATS)
+    model.script(
+        *(call("create_diary", title="Fish", body="I bought three mackerel."), say("Saved it.")),
+        *(call("create_diary", title="Lunch", body="I met Priya and Bartholomew."), say('{"success": true}')),
+        say("Did you go out?"),
+        *(call("create_diary", title="Hello", body="Hello"), say("Saved it.")),
+        say("You are welcome."),
+    )
+    table = install.run("check_model", "--samples", tmp_path / "chats.toml", "--language", "en").stdout
+    assert dict(re.findall(r"^ *(.+?) +(\d+/\d+)", table, re.MULTILINE)) == {
+        "Requests that saved exactly one entry": "2/2",
+        "Requests that saved one, with every fact": "1/2",
+        "Requests with a readable confirmation": "2/2",
+        "Confirmations in the model's own words": "1/2",
+        "Accounts of a day saved unasked": "0/1",
+        "Facts kept": "3/4",
+        "Entries with marked inventions": "1/2",
+        "Small talk wrongly saved": "1/2",
+        "Chats that ended in an error": "0/5",
+    }
+    with closing(sqlite3.connect(install.folder / "diary.sqlite3")) as database:
+        tables = ("diary_diary", "diary_chat", "diary_writer")
+        assert [database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables] == [0, 0, 1]
+
+
+def test_an_endpoint_that_refuses_everything_ends_the_check_early_with_the_cause(install, model):
+    model.respond = fail(401, "Incorrect API key provided.")
+    done = install.run("check_model", check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert len(model.requests) < 10
+    assert "OPENAI_API_KEY" in done.stderr
+
+
+def test_the_limit_leaves_every_kind_in_both_languages():
+    chosen = samples.load(samples.BUILT_IN, limit=1)
+    assert [(sample.language, sample.kind) for sample in chosen] == [
+        (language, kind) for language in ("en", "ja") for kind in ("request", "account", "talk")
+    ]
