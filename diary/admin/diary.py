@@ -34,7 +34,6 @@ class DiaryAdmin(ReviewersList):
     search_fields = ("uid",)  # It only makes the box appear: see `get_search_results`.
     actions = tuple(deciding.ACTIONS)
     action_form = deciding.ActionForm
-    empty_value_display = ""
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Diary]:
         diaries = Diary.objects.reviewable_by(request.user).select_related("author", "current", "submitted")

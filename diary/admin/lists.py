@@ -53,6 +53,7 @@ class ReviewersList(admin.ModelAdmin):
     sortable_by = ()
     show_facets = admin.ShowFacets.NEVER
     view_on_site = False
+    empty_value_display = ""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)

@@ -56,7 +56,8 @@ def serious_findings(page):
     """What axe finds that would stop someone from using the page."""
     from axe_playwright_python.sync_playwright import Axe
 
-    violations = Axe().run(page).response["violations"]
+    # Preloading copies imported sheets into a style element, which the content security policy refuses.
+    violations = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     return [
         f"{each['id']}: {each['nodes'][0]['html'][:200]}"
         for each in violations

@@ -1,9 +1,10 @@
 import datetime as dt
 import io
+from dataclasses import replace
 
-from diary.entries import photos, writes
+from diary.entries import photos, sharing, writes
 from diary.entries.content import Content
-from diary.models import Source
+from diary.models import Source, Visibility
 
 PASSWORD = "correct horse battery"
 DAY = dt.date(2026, 3, 4)
@@ -26,3 +27,16 @@ def picture(size=(64, 48), colour="teal"):
 
 def photo(owner):
     return photos.store(owner, picture())
+
+
+def published(author, body="It rained all day.", *, visibility=Visibility.PUBLIC, **more):
+    """A shared entry. It is live if its author may review, and else waits for a reviewer."""
+    diary = entry(author, body, **more)
+    sharing.set_visibility(diary, visibility)
+    return diary
+
+
+def rewritten_by_model(diary, **changes):
+    """A later revision, which the author has not submitted."""
+    content = replace(Content.of(diary.latest), **changes)
+    return writes.revise(diary, content, generation=writes.Generation("later-model", ["It rained."]))
