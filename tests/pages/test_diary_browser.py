@@ -120,3 +120,23 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(visit, owner):
         page.goto(path)
         assert serious_findings(page) == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+
+
+def test_a_photo_can_be_pasted_or_dropped_and_removing_one_takes_it_out_of_the_text(visit, owner):
+    placed = photo(owner)
+    diary = entry(owner, f"Rain.\n\n![]({placed.get_absolute_url()})")
+    page = visit(owner, f"/d/{diary.uid}/edit/")
+    click(page, "Remove this photo")
+    text(page).evaluate(
+        """(box, bytes) => {
+          const data = new DataTransfer();
+          data.items.add(new File([new Uint8Array(bytes)], "a.jpg", { type: "image/jpeg" }));
+          box.dispatchEvent(new ClipboardEvent("paste", { clipboardData: data, bubbles: true }));
+          box.dispatchEvent(new DragEvent("drop", { dataTransfer: data, bubbles: true }));
+        }""",
+        list(picture().read()),
+    )
+    text(page).press("Control+Enter")
+    page.wait_for_url(ENTRY)
+    saved = Diary.objects.get().latest
+    assert (saved.body.strip(), len(saved.photo_ids), placed.pk in saved.photo_ids) == ("Rain.", 2, False)

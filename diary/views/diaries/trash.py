@@ -49,7 +49,8 @@ def erase(request: own.Request, uid: str = "") -> HttpResponse:
         if uid:
             raise Http404
         return redirect("trash")
-    wrote = Turn.objects.filter(pk__in=Revision.objects.filter(diary__in=doomed).values("turn"))
+    revised_in = Revision.objects.filter(diary__in=doomed).values("turn")
+    wrote = Turn.objects.filter(Q(pk__in=doomed.values("turn")) | Q(pk__in=revised_in))
     sources, prompts = Chat.objects.owned_by(request.user).filter(pk__in=wrote.values("chat")), wrote.filter(chat=None)
     ticket = salted_hmac("erase", str(keys), algorithm="sha256").hexdigest()
     if request.POST.get("ticket") == ticket:
