@@ -32,14 +32,18 @@ class Load:
     def __init__(self, server):
         self.server, self.expected = server, []
 
-    async def __aenter__(self):
-        self.http = aiohttp.ClientSession(
-            self.server.url,
-            headers={"Authorization": f"Bearer {self.server.token}"},
+    @staticmethod
+    def session(server):
+        return aiohttp.ClientSession(
+            server.url,
+            headers={"Authorization": f"Bearer {server.token}"},
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
             timeout=aiohttp.ClientTimeout(total=300),
             raise_for_status=True,
         )
+
+    async def __aenter__(self):
+        self.http = self.session(self.server)
         await self.turns(2, gap=0)  # Whatever loads on first use.
         return self
 

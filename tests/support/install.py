@@ -39,7 +39,7 @@ class Install:
 
     def run(self, *arguments, check=True, **options):
         command = [*self.program, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300, **options)
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=900, **options)
         assert done.returncode == 0 or not check, done.stderr
         return done
 

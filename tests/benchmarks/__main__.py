@@ -1,0 +1,23 @@
+"""Every figure of docs/performance.md, each beside its baseline in the same run. It needs Linux and two cores."""
+
+import argparse
+from importlib import import_module
+
+PARTS = ("chat", "reading", "batch", "archive", "others")
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
+parser.add_argument("--scale", type=float, default=1.0, help="of the large inputs, for a quicker look")
+options = parser.parse_args()
+
+
+def figure(value):
+    return "" if value is None else f"{value:,.0f}" if abs(value) >= 100 or value == int(value) else f"{value:.3g}"
+
+
+for part in options.parts or PARTS:
+    print(f"\n| {part} | DiaryAI | Beside | Ratio |\n|---|--:|--:|--:|")
+    for name, value, beside in import_module(f"tests.benchmarks.{part}").run(options.scale):
+        print(
+            f"| {name} | {figure(value)} | {figure(beside)} | {f'{value / beside:.2f}' if beside else ''} |", flush=True
+        )
