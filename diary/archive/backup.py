@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -74,7 +75,8 @@ def _copy_photos(archive: zipfile.ZipFile, wanted: set[str], copied: set[str]) -
     for photo in sorted(wanted):
         name = Photo(id=photo).storage_name
         try:
-            archive.write(Path(settings.MEDIA_ROOT, name), f"photos/{name}", zipfile.ZIP_STORED)
+            with default_storage.open(name) as file:
+                archive.writestr(f"photos/{name}", file.read(), zipfile.ZIP_STORED)
         except FileNotFoundError:
             continue
         copied.add(photo)
