@@ -8,7 +8,6 @@ app = Celery("diaryai", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
     task_default_queue="diaryai",
     task_ignore_result=True,
-    worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

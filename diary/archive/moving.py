@@ -66,7 +66,7 @@ def _opened(path: Path) -> Iterator[Any]:
     if not path.is_file():
         raise Refused(_("There is no SQLite database at %(path)s.") % {"path": path})
     own = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
-    connections.settings[SOURCE] = connections.configure_settings({"default": own})["default"]  # type: ignore[arg-type]
+    connections.settings[SOURCE] = connections.configure_settings({"default": own})["default"]
     try:
         yield connections[SOURCE]
     except DatabaseError as error:

@@ -71,6 +71,8 @@ def settle(prompt: Prompt, turn: Turn, pause: float) -> None:
     row = Prompt.objects.filter(pk=prompt.pk, stage=Stage.RUNNING, owner=process.identity())
     if batch is None:
         return
+    if not turn.written:
+        _close_saved(row)  # A commit can succeed and its answer be lost.
     stage, error = Stage.FAILED, turn.error
     batch.misses = batch.misses + 1 if turn.failure in UNSERVED else 0
     if turn.written:

@@ -23,7 +23,7 @@ LOG_SECONDS = 10  # Between lines of progress, where there is no terminal to dra
 class Display:
     def __init__(self, stdout: OutputWrapper, stderr: OutputWrapper, *, as_json: bool) -> None:
         self._stdout, self._as_json = stdout, as_json
-        self._console = Console(file=stderr._out, markup=False, emoji=False, highlight=False)  # type: ignore[attr-defined]
+        self._console = Console(file=stderr._out, markup=False, emoji=False, highlight=False)
         words = TextColumn("{task.description}", markup=False)
         self._bar = Progress(
             BarColumn(),

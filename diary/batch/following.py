@@ -45,16 +45,14 @@ class Follower:
         """Those that are new, as far as the first prompt that has none yet. After a halt, all the rest."""
         while page := self._prompts.after(self._line, 50):
             rows = self._batch.prompts.filter(fingerprint__in=[item.fingerprint for item in page])
-            found = {
-                fingerprint: rest for fingerprint, *rest in rows.values_list("fingerprint", "stage", "entry", "error")
-            }
+            found = {row.fingerprint: row for row in rows.only("batch", "fingerprint", "stage", "entry", "error")}
             for item in page:
-                stage, entry, error = found.get(item.fingerprint) or (Stage.FAILED, None, _("It has left the batch."))
-                has_ended = stage in (Stage.DONE, Stage.FAILED)
+                row = found.get(item.fingerprint) or Prompt(stage=Stage.FAILED, error=_("It has left the batch."))
+                has_ended = row.stage in (Stage.DONE, Stage.FAILED)
                 if not (has_ended or halted):
                     return
                 self._line, self.left = item.line, self.left - 1
-                if entry:
-                    yield Outcome(item.line, Diary(uid=entry).url)
+                if row.entry_id:
+                    yield Outcome(item.line, Diary(uid=row.entry_id).url)
                 else:
-                    yield Outcome(item.line, error=error if has_ended else halted, was_sent=has_ended)
+                    yield Outcome(item.line, error=row.error if has_ended else halted, was_sent=has_ended)

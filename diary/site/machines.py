@@ -15,7 +15,7 @@ def own_connection() -> Any:
     """Outside the pool, which would lend a lock's connection to others."""
     import psycopg
 
-    own = psycopg.connect(**connection.get_connection_params(), autocommit=True)  # type: ignore[attr-defined]
+    own = psycopg.connect(**connection.get_connection_params(), autocommit=True)
     # A machine that loses power closes nothing; keep-alives let the server notice in seconds.
     own.execute("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3")
     return own

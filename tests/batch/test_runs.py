@@ -1,12 +1,17 @@
 import datetime as dt
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
+from diary.accounts.deletion import delete_account
 from diary.batch import claims
 from diary.chat import chats
 from diary.entries import trash
+from diary.llm import local
+from diary.llm.endpoint import configure
 from diary.models import Batch, Diary, Prompt, Turn
 from tests.batch.helpers import is_first_round, notes, paid_for, prompt_of
 from tests.support.model_server import call, diarist, fail, say, tool_names
@@ -188,6 +193,31 @@ def test_what_a_file_or_a_server_says_stays_text_in_the_terminal(batch, model):
         shown = ran.out + ran.err
         assert "[bold]Rain[/nope] :smile:" in shown
         assert all(char.isprintable() for char in shown.replace("\n", ""))
+
+
+def test_the_built_in_model_shows_its_download_and_gets_one_prompt_at_a_time(batch, model, settings, monkeypatch):
+    def ensure(choice, report):
+        report(local.Progress("download", "Tiny", done=250, total=1000))
+        return configure(model.url, "", "test-model")
+
+    settings.OPENAI_BASE_URL = ""
+    monkeypatch.setattr(local, "ensure", ensure)
+    ran = batch(notes(3), "--concurrency", "50")
+    assert ran.ok
+    assert "Downloading Tiny" in ran.err
+    assert "25%" in ran.err
+    assert [is_first_round(body) for body in model.requests] == [True, False] * 3
+
+
+def test_a_batch_ends_when_its_writers_account_is_deleted(batch, model, writer):
+    def respond(body):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(lambda: (delete_account(writer), connection.close())).result()
+        return diarist(body)
+
+    model.script(respond)
+    assert not batch(notes(3), "--concurrency", "1", user="writer").ok
+    assert (len(model.requests), Diary.objects.count(), Prompt.objects.count()) == (1, 0, 0)
 
 
 def test_the_queue_needs_redis_and_says_so_before_storing_anything(batch):

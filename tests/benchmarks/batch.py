@@ -1,9 +1,11 @@
 """10,000 prompts through the real command, at 1 s a round: python -m tests.benchmarks.batch [SCALE]"""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from tests.benchmarks.paced_model import FIRST_CHUNK_SECONDS
 from tests.benchmarks.servers import fresh_install, paced_model
@@ -24,10 +26,15 @@ def measure(model_url, count):
         began = time.perf_counter()
         options = ("--concurrency", CONCURRENCY, "--json")
         command = install.spawn("batch_prompts", file, *options, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        saved = sum('"success": true' in line for line in command.stdout)
+        saved = kilobytes = 0
+        for line in command.stdout:
+            saved += '"success": true' in line
+            # Not ru_maxrss, which starts from the size of the process that began the command.
+            if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{command.pid}/status").read_text()):
+                kilobytes = int(peak[1])
         _pid, status, usage = os.wait4(command.pid, 0)
         assert (status, saved) == (0, count)
-        return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, kilobytes / 1024
 
 
 def run(scale=1.0):

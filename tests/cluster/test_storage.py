@@ -1,8 +1,11 @@
+import zipfile
+
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from diary.checks import photo_storage as check
 from diaryai.storage import photo_storage
+from tests.cluster.helpers import entry_with_photo
 from tests.support.entries import photo
 
 
@@ -22,3 +25,13 @@ def test_a_storage_that_cannot_be_understood_is_refused(setting):
 def test_a_storage_that_cannot_be_made_is_reported_at_the_start(settings, setting):
     settings.STORAGES = settings.STORAGES | {"default": photo_storage(setting)}
     assert [error.id for error in check()] == ["diary.E002"]
+
+
+def test_a_backup_holds_the_photos_wherever_they_are_stored(install, tmp_path):
+    install.env["DIARY_STORAGE"] = str(tmp_path / "shared")
+    with install.api(install.serve()) as api:
+        entry_with_photo(api)
+    install.run("backup", tmp_path / "backup.zip")
+    (stored,) = tmp_path.glob("shared/*/*.jpg")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        assert backup.read(f"photos/{stored.parent.name}/{stored.name}") == stored.read_bytes()

@@ -50,7 +50,7 @@ class Command(WriterCommand):
             raise CommandError(_("--concurrency must be from 1 to %(limit)s.") % {"limit": MOST_CONCURRENCY})
         self.display = Display(self.stdout, self.stderr, as_json=options["json"])
         reading = files.Options(
-            *(options[name] for name in ("format", "paragraphs", "encoding", "sheet", "date_order")),
+            **{name: options[name] for name in ("format", "paragraphs", "encoding", "sheet", "date_order")},
             columns={field: name for field in HEADERS if (name := options[f"{field}_column"])},
         )
         try:
