@@ -56,6 +56,11 @@ def test_inline_tags_are_found_outside_code_and_addresses(tmp_path):
     assert note(tmp_path, text).tags == ["a/b", "散歩", "nested", "after"]
 
 
+def test_the_name_settles_an_ambiguous_date_in_front_matter(tmp_path):
+    assert note(tmp_path, "---\ndate: 05/01/2024\n---\nWords.").day == dt.date(2024, 1, 5)
+    assert not read(file(tmp_path, "---\ndate: 05/01/2024\n---\nWords.", "a.md"))[0]
+
+
 def test_text_between_two_rules_is_not_front_matter(tmp_path):
     assert "It rained" in note(tmp_path, "---\nIt rained all day\n---\nThen sun.").body
 

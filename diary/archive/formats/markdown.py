@@ -45,7 +45,7 @@ def record(file: str, source: Source, order: str | None, vault: bool) -> Record 
     stamp = dates.within(name)
     heading = re.match(r"\s*+# ++(.++)", written)
 
-    when = _stated(fields, order)
+    when = _stated(fields, order, stamp)
     if not when and stamp:
         when = stamp.resolve(order)
     if not when and heading and (headed := dates.at_start(heading[1])):
@@ -85,11 +85,16 @@ def record(file: str, source: Source, order: str | None, vault: bool) -> Record 
     return result
 
 
-def _stated(fields: dict[str, Any], order: str | None) -> tuple[dt.date, dt.datetime | None] | None:
+def _stated(
+    fields: dict[str, Any], order: str | None, named: dates.Stamp | None
+) -> tuple[dt.date, dt.datetime | None] | None:
     for key in _DATE_FIELDS:
         # `within`, as the value may be a link to a daily note. A template's `{{date}}` is no date.
         if stamp := dates.within(str(fields.get(key, ""))[:200]):
-            return stamp.resolve(order)
+            # The date in the name shows how to read 01/02/2024.
+            days = named.readings().values() if named else ()
+            agreeing = [{way for way, day in stamp.readings().items() if day in days}]
+            return stamp.resolve(dates.only_order(agreeing) or order)
     return None
 
 
