@@ -10,7 +10,7 @@ from allauth.mfa.admin import Authenticator
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
@@ -46,6 +46,7 @@ class WriterAdmin(admin.ModelAdmin):
     list_display = fields = ["username", "display_name", "role", "date_joined", "last_login"]
     search_fields = ["username", "display_name"]
     ordering = ["username"]
+    list_display_links = None  # The list says all that an owner may know.
     actions = [
         _action(roles.make_reviewer, _("Make a reviewer")),
         _action(roles.make_owner, _("Make an owner")),
@@ -57,6 +58,9 @@ class WriterAdmin(admin.ModelAdmin):
     @admin.display(description=_("role"))
     def role(self, writer: Writer) -> str:
         return roles.describe(writer)
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Accounts"), **(extra_context or {})})
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)

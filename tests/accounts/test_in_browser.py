@@ -13,10 +13,16 @@ def press(page, name):
 
 def sign_in(page):
     page.context.clear_cookies()
-    page.reload()
+    page.goto(page.url)
     page.get_by_label("Name").fill("WRITER")
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Sign in")
+
+
+def confirm(page):
+    page.wait_for_url("**/reauthenticate/**")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Confirm")
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -51,6 +57,7 @@ def test_an_authenticator_app_is_set_up_and_a_recovery_code_stands_in_for_it(vis
     page = visit(None, "/accounts/2fa/")
     sign_in(page)
     press(page, "Set up an app")
+    confirm(page)
     page.fill("[name=code]", app_code(page.input_value("#authenticator_secret")))
     press(page, "Activate")
     code = page.input_value("#recovery_codes").split()[0]
@@ -58,6 +65,7 @@ def test_an_authenticator_app_is_set_up_and_a_recovery_code_stands_in_for_it(vis
     page.wait_for_url("**/authenticate/")
     page.fill("[name=code]", code)
     press(page, "Sign in")
+    confirm(page)
     page.get_by_text("9 out of 10").wait_for()
 
 
@@ -70,12 +78,12 @@ def test_a_passkey_signs_in_alone_or_after_the_password(visit, site, writer):
     device.send(
         "WebAuthn.addVirtualAuthenticator", {"options": {"protocol": "ctap2", "transport": "internal", **abilities}}
     )
-    page.wait_for_load_state()
     press(page, "Use a passkey")
     page.get_by_text("The passkey was cancelled").wait_for()
 
     sign_in(page)
     press(page, "Add a passkey")
+    confirm(page)
     page.wait_for_url("**/add/")
     page.get_by_label("What to call it").press("Enter")
     page.wait_for_selector("#recovery_codes")
@@ -92,7 +100,8 @@ def test_a_passkey_signs_in_alone_or_after_the_password(visit, site, writer):
 
     press(page, "Security")
     press(page, "Remove")
-    page.wait_for_url("**/remove/")
+    confirm(page)
+    page.get_by_text("Remove this passkey?").wait_for()
     press(page, "Remove")
     page.wait_for_url("**/2fa/")
     sign_in(page)

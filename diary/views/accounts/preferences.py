@@ -46,6 +46,7 @@ class PreferencesForm(forms.ModelForm):
             *("display_name", "blog_title", "username", "language", "time_zone", "day_ends_at"),
             *("rewrite", "style_note", "weather_enabled"),
         ]
+        labels = {"display_name": _("Display name")}
         field_classes = {"style_note": NoteField}
         widgets = {
             "day_ends_at": forms.TimeInput({"type": "time"}, "%H:%M"),
