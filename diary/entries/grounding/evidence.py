@@ -82,6 +82,8 @@ class Evidence:
             return word.text in CALENDAR and any(word.text[:length] in self.keys for length in (3, 4, 5))
         # Sudachi often misreads words that are typed in kana, so look at the letters themselves.
         in_kana = not HAS_KANJI.search(word.text)
+        if word.loan and any(word.reading[:length] in self.readings for length in (3, 4)):  # ワンピ for ワンピース
+            return True
         return word.reading[:KANA_PREFIX] in self.kana or (in_kana and word.reading in self.readings)
 
     def _has_translated(self, name: Word) -> bool:

@@ -1,20 +1,19 @@
-"""Reads Japanese with Sudachi."""
+"""Reads Japanese: which words tell something, and which are names."""
 
 import re
-import threading
-import time
 import unicodedata
 from itertools import pairwise
-from typing import Any, NamedTuple
 
-from .lexicon import look_up
+from .lexicon import Entry, look_up
+from .morphemes import Morpheme, split
 from .text import KANJI
 from .words import Role, Word, listed
 
-IDLE_SECONDS = 2
 HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 HAS_KANJI = re.compile(f"[{KANJI}]")
-PLACE_SUFFIXES = frozenset("室館店屋場所園院駅寺堂街亭")
+# A compound's last kanji says what kind of thing it is. Each kind has a plain word to stand for it.
+HEADS = dict.fromkeys("室館店屋場所園院駅寺堂街亭宮港山川湖島浜町校科", "建物") | dict.fromkeys("員師者主", "友人")
+NOT_WITH = re.compile("と(?:いう|言|思|な[るっりら]|し[てた]|す|は|同|感)")
 WEEKDAY = re.compile("[月火水木金土日]曜")
 HONORIFICS = frozenset(["さん", "君", "くん", "ちゃん", "様", "さま", "氏"])
 # Formal nouns and light verbs, in Sudachi's normalised spelling.
@@ -24,69 +23,15 @@ CLOSED = frozenset(
 )
 
 
-class Morpheme(NamedTuple):
-    start: int
-    end: int
-    surface: str
-    normal: str
-    base: str
-    reading: str
-    pos: tuple[str, ...]
-    groups: tuple[int, ...]
-
-
-class _Sudachi:
-    """The dictionary maps up to 100 MB into memory and takes 10 ms to open, so it is open only while in use."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.tokenizer: Any = None
-        self.last_used = 0.0
-
-    def split(self, text: str, offset: int) -> list[Morpheme]:
-        with self.lock:
-            self.last_used = time.monotonic()
-            if self.tokenizer is None:
-                from sudachipy import Dictionary
-
-                self.tokenizer = Dictionary(dict="small").tokenizer()
-                threading.Thread(target=self._close_when_idle, daemon=True).start()
-            return [
-                Morpheme(
-                    offset + m.begin(),
-                    offset + m.end(),
-                    m.surface(),
-                    m.normalized_form(),
-                    m.dictionary_form(),
-                    m.reading_form(),
-                    m.part_of_speech(),
-                    tuple(m.synonym_group_ids()),
-                )
-                for m in self.tokenizer.tokenize(text)
-                if m.surface().strip()
-            ]
-
-    def _close_when_idle(self) -> None:
-        while True:
-            time.sleep(IDLE_SECONDS)
-            with self.lock:
-                if time.monotonic() - self.last_used >= IDLE_SECONDS:
-                    self.tokenizer = None
-                    return
-
-
-_sudachi = _Sudachi()
-
-
 def hiragana(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(HIRAGANA)
 
 
 def read_japanese(text: str, start: int, end: int) -> list[Word]:
-    parts = _sudachi.split(text[start:end], start)
+    parts = split(text[start:end], start)
     words: list[Word] = []
     for i, part in enumerate(parts):
-        word = _word(part, _role(parts, i))
+        word = _word(part, "name" if _is_given_name(text, part) else _role(parts, i))
         last = words[-1] if words else None
         if last and last.noun and last.tells and part.surface in HONORIFICS:
             _add_honorific(text, last, word.end)
@@ -110,6 +55,15 @@ def read_japanese(text: str, start: int, end: int) -> list[Word]:
         if word.entry and word.entry.place > 0.3 and _may_be_a_name(following) and not following.entry:
             following.role = "name"  # 喫茶ひだまり
     return words
+
+
+def _is_given_name(text: str, part: Morpheme) -> bool:
+    """光と会った is about Hikari, though 光が差した is about light."""
+    if not part.given_name or part.normal in CLOSED or NOT_WITH.match(text, part.end):
+        return False
+    if part.pos[0] not in ("名詞", "副詞") or part.pos[1] == "数詞":
+        return False
+    return text[part.end] == "と" or text.startswith(("来", "一緒"), part.end + 1)
 
 
 def _add_honorific(text: str, word: Word, end: int) -> None:
@@ -157,7 +111,18 @@ def _word(part: Morpheme, role: Role) -> Word:
     word.loan = word.text != part.surface
     if word.tells:
         word.entry, word.groups = look_up(part.base) or look_up(part.normal), part.groups
+        if word.noun:
+            word.entry = _by_head(part.surface, word.entry)
     return word
+
+
+def _by_head(noun: str, entry: Entry | None) -> Entry | None:
+    typical = look_up(HEADS[noun[-1]]) if len(noun) > 1 and noun[-1] in HEADS else None
+    if not typical or not entry:
+        return typical or entry
+    if entry.zipf > 4.6 or entry.kind in ("person", "place", "quality"):  # 立場 and 沢山 are no places
+        return entry
+    return entry._replace(kind=typical.kind, concrete=typical.concrete, person=typical.person, place=typical.place)
 
 
 def _compound(text: str, first: Word, second: Word) -> Word | None:
@@ -165,13 +130,12 @@ def _compound(text: str, first: Word, second: Word) -> Word | None:
     written = text[first.start : second.end]
     if first.role in ("link", "break", "number") or not (first.noun or HAS_KANJI.match(written) or first.text == "お"):
         return None
-    entry = look_up(written)
-    if not entry and second.text in PLACE_SUFFIXES and first.tells:
-        entry = look_up("施設")
+    entry = _by_head(written, look_up(written)) if first.tells else look_up(written)
     if not entry:
         return None
     role: Role = "name" if first.role == "name" else "content"
     word = Word(first.start, second.end, hiragana(written), role, entry=entry, noun=True, japanese=True)
     word.reading = first.reading + second.reading
-    word.keys = (written, word.text, *(key for part in (first, second) if part.tells for key in part.keys))
+    parts = [first] if role == "name" else [first, second]  # 山 does not vouch for 高尾山
+    word.keys = (written, word.text, *(key for part in parts if part.tells for key in part.keys))
     return word
