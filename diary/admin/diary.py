@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
@@ -73,10 +74,10 @@ class DiaryAdmin(ReviewersList):
 
         return self.admin_site.admin_view(checked)
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Diary]) -> Any:
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         if not all(key.isdecimal() and len(key) < 19 for key in request.POST.getlist(ACTION_CHECKBOX_NAME)):
             raise BadRequest
-        return super().response_action(request, queryset)
+        return super().response_action(request, *args, **kwargs)
 
     @admin.action(description=_("Approve the selected entries"))
     def approve(self, request: HttpRequest, diaries: QuerySet[Diary]) -> HttpResponse | None:
@@ -90,7 +91,7 @@ class DiaryAdmin(ReviewersList):
     def take_down(self, request: HttpRequest, diaries: QuerySet[Diary]) -> HttpResponse | None:
         return deciding.decide_many(request, "take_down", diaries)
 
-    def action_checkbox(self, diary: Any) -> str:
+    def action_checkbox(self, diary: Any) -> SafeString:
         return format_html(
             '<input type="checkbox" name="{0}" value="{1}" class="action-select" aria-label="{2}">'
             '<input type="hidden" name="ticket-{1}" value="{3}">',

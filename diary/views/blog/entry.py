@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 from django.db import connection
 from django.db.models.expressions import RawSQL
@@ -23,7 +24,7 @@ _PHOTO = re.compile(r"/photos/[a-z0-9]+\.jpg")
 
 
 @cache
-def _state_query() -> tuple[str, tuple[object, ...]]:
+def _state_query() -> tuple[str, tuple[Any, ...]]:
     """Compiled once, since building it costs more than all the rest of a kept page. The uid is its last parameter."""
     published = Diary.objects.published().filter(uid=RawSQL("%s", [""]))
     sql, params = published.values_list(*(f"author__{column}" for column in SHOWN), "approved").query.sql_with_params()
