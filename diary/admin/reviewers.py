@@ -11,8 +11,6 @@ from django.dispatch import receiver
 
 from diary.accounts.roles import REVIEWERS
 
-from diary.accounts.roles import REVIEWERS
-
 
 @receiver(post_migrate)
 def _create_group(app_config: AppConfig, using: str, **kwargs: Any) -> None:
