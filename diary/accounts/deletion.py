@@ -1,6 +1,5 @@
 """Deleting an account with all its data."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
@@ -53,13 +52,8 @@ def _delete_contents(writer: Writer) -> None:
         Diary.objects.filter(author=writer),
         Photo.objects.filter(owner=writer),
     ):
-        for ids in _until_gone(rows):
+        while ids := list(rows.values_list("pk", flat=True)[:_AT_ONCE]):
             _delete(rows.model, ids)
-
-
-def _until_gone(rows: QuerySet[Any]) -> Iterator[list[Any]]:
-    while ids := list(rows.values_list("pk", flat=True)[:_AT_ONCE]):
-        yield ids
 
 
 def _delete(model: type[models.Model], ids: list[Any]) -> None:

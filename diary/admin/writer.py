@@ -43,7 +43,7 @@ def _action(change: Callable[[Writer], None], label: Promise) -> Callable[..., N
 
 @admin.register(Writer)
 class WriterAdmin(admin.ModelAdmin):
-    list_display = fields = ["username", "display_name", "role", "date_joined", "last_login"]
+    list_display = fields = ("username", "display_name", "role", "date_joined", "last_login")
     search_fields = ["username", "display_name"]
     ordering = ["username"]
     list_display_links = None  # The list says all that an owner may know.

@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from diary.accounts import names
 from diary.accounts.owner import ensure_owner
 from diary.limits import Refused
 from diary.models import Writer
@@ -37,7 +38,9 @@ class WriterCommand(SiteCommand):
     def find_writer(self, options: dict[str, Any]) -> Writer:
         name = options["user"]
         writers = Writer.objects.filter(is_active=True)
-        found = list((writers.filter(username=name) or writers.filter(username__iexact=name) if name else writers)[:2])
+        if name:
+            writers = writers.filter(pk=named.pk) if (named := names.find(name)) else writers.none()
+        found = list(writers[:2])
         if name and not found:
             raise CommandError(_("There is no account named %(name)s.") % {"name": name})
         if len(found) != 1:

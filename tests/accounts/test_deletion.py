@@ -33,7 +33,7 @@ def live_a_little(writer, reviewer):
     turn = Turn.objects.create(writer=writer, day=DAY, text="A note", state="done")
     batch = Batch.objects.create(writer=writer, key="k")
     Prompt.objects.create(batch=batch, fingerprint="f", line=1, edition=1, turn=turn, entry=written)
-    upload = uploads.begin(writer, "old.txt", 3, None)
+    upload = uploads.begin(writer, "old.txt", 10, None)  # Half sent, so nothing works on it.
     uploads.receive(upload, 0, b"abc")
     tokens.issue(writer, Scope.WRITE)
     invitations.invite(writer)

@@ -105,7 +105,7 @@ def reset(link):
 
 def test_the_hosts_link_sets_a_password_once_and_ends_old_sign_ins(writer, outsider):
     phone = sign_in("writer")
-    link = command("reset_password", "--user", "WRITER")
+    link = command("reset_password", "--user", "ＷRITER")
     assert (reset(link), reset(link)) == (302, 404)
     assert (signed_in(phone), signed_in(sign_in("writer", NEW)), signed_in(sign_in("outsider"))) == (False, True, True)
 

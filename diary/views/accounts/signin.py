@@ -53,7 +53,7 @@ class ResetView(SuccessMessageMixin, PasswordResetConfirmView):
     success_message = _("Your password is changed. Sign in with it.")
 
     def render_to_response(self, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
-        if not self.validlink:
+        if not (self.validlink and self.user):
             return render(self.request, "account/link_spent.html", status=404)
         return super().render_to_response({**context, "name": self.user.username}, **kwargs)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.utils.module_loading import import_string
 from django.views.generic import RedirectView, TemplateView
 
@@ -42,7 +42,7 @@ second_factor = [
 ]
 
 forgotten = TemplateView.as_view(template_name="account/forgotten.html")
-accounts = [
+accounts: list[URLPattern | URLResolver] = [
     path("login/", _on_first_use("diary.views.accounts.signin.login"), name="account_login"),
     _allauth("logout/", "account.views.logout", "account_logout"),
     _allauth("inactive/", "account.views.account_inactive", "account_inactive"),
