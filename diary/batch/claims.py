@@ -6,8 +6,8 @@ All of it goes through the batch's row. A prompt names the process that runs it,
 import datetime as dt
 
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -43,68 +43,74 @@ def room(batch: Batch) -> int:
     return max(0, int(batch.allowed) - batch.prompts.filter(stage=Stage.RUNNING).count())
 
 
-def take(batch_id: int, *, as_worker: bool = False) -> Prompt | None:
-    """The next prompt, which this process must now run and settle."""
+def take(batch_id: int, *, as_worker: bool = False) -> int | None:
+    """The next prompt, which this process must now begin. All the workers pass here in turn, so it does little."""
     owner = process.identity()
     with transaction.atomic():
         batch = lock(batch_id)
         if batch is None or (as_worker and not batch.queued) or not room(batch):
             return None
-        waiting = batch.prompts.filter(stage=Stage.WAITING).select_related("turn__writer").order_by("line")
-        while prompt := waiting.select_for_update(of=["self"]).first():
-            row, turn = Prompt.objects.filter(pk=prompt.pk), prompt.turn
-            if turn and not prompt.entry_id and turns.claim(turn):
-                if turn.preset.get("submit", False) != batch.submit:
-                    turn.preset["submit"] = batch.submit
-                    turn.save(update_fields=["preset"])
-                row.update(stage=Stage.RUNNING, owner=owner)
-                return prompt
-            _close_saved(row)
-            row.filter(entry=None).update(stage=Stage.FAILED, error=_("The prompt was deleted before it was sent."))
+        waiting = batch.prompts.filter(stage=Stage.WAITING)
+        first = waiting.order_by("line").values_list("pk", flat=True).first()
+        return first if waiting.filter(pk=first).update(stage=Stage.RUNNING, owner=owner) else None
+
+
+def held() -> QuerySet[Prompt]:
+    return Prompt.objects.filter(stage=Stage.RUNNING, owner=process.identity())
+
+
+@transaction.atomic
+def begin(prompt_id: int) -> Prompt | None:
+    """A prompt that was taken, with its turn claimed; or None if it turns out to need no request."""
+    row = held().filter(pk=prompt_id)
+    prompt = row.select_related("batch", "turn__writer").select_for_update(of=["self"]).first()
+    if prompt and (turn := prompt.turn) and not prompt.entry_id and turns.claim(turn):
+        if turn.preset.get("submit", False) != prompt.batch.submit:
+            turn.preset["submit"] = prompt.batch.submit
+            turn.save(update_fields=["preset"])
+        return prompt
+    _close_saved(row)
+    row.update(stage=Stage.FAILED, owner=None, error=_("The prompt was deleted before it was sent."))
     return None
 
 
 @transaction.atomic
 def settle(prompt: Prompt, turn: Turn, pause: float) -> None:
     """Record how a prompt's turn ended. `pause` is what the provider last asked for."""
-    batch = lock(prompt.batch_id)
-    row = Prompt.objects.filter(pk=prompt.pk, stage=Stage.RUNNING, owner=process.identity())
-    if batch is None:
-        return
-    if not turn.written:
-        _close_saved(row)  # A commit can succeed and its answer be lost.
-    stage, error = Stage.FAILED, turn.error
-    batch.misses = batch.misses + 1 if turn.failure in UNSERVED else 0
+    row, tokens = held().filter(pk=prompt.pk), turn.input_tokens + turn.output_tokens
     if turn.written:
-        stage, error = Stage.DONE, ""
-        batch.allowed = min(batch.concurrency, batch.allowed + 2 / batch.allowed)
-    elif turn.state != State.FAILED:  # It was taken over or deleted.
-        release(row)
-        return
-    elif turn.failure in FATAL or batch.misses >= batch.concurrency + SPARE_MISSES:
+        slowed = Batch.objects.filter(Q(allowed__lt=F("concurrency")) | Q(misses__gt=0), pk=prompt.batch_id)
+        slowed.update(misses=0, allowed=Least(F("allowed") + 2.0 / F("allowed"), F("concurrency") * 1.0))
+        row.update(stage=Stage.DONE, owner=None, tokens=tokens)
+    elif batch := lock(prompt.batch_id):
+        _close_saved(row)  # A commit can succeed and its answer be lost.
+        _note_failure(batch, turn)
+        if turn.state != State.FAILED:  # It was taken over or deleted.
+            release(row)
+        elif turn.failure == Failure.RATE.name and prompt.rate_limited + 1 < RATE_LIMITED_ATTEMPTS:
+            slow_down(batch.pk, min(LONGEST_PAUSE, pause * 2**prompt.rate_limited))
+            row.update(stage=Stage.WAITING, owner=None, tokens=tokens, rate_limited=prompt.rate_limited + 1)
+        else:
+            row.update(stage=Stage.FAILED, owner=None, tokens=tokens, error=turn.error)
+
+
+def _note_failure(batch: Batch, turn: Turn) -> None:
+    """Halt the batch, if it seems that nothing would succeed."""
+    batch.misses = batch.misses + 1 if turn.failure in UNSERVED else 0
+    if turn.failure in FATAL or batch.misses >= batch.concurrency + SPARE_MISSES:
         batch.halted = batch.halted or turn.error
-    elif turn.failure == Failure.RATE.name and prompt.rate_limited + 1 < RATE_LIMITED_ATTEMPTS:
-        _slow_down(batch, min(LONGEST_PAUSE, pause * 2**prompt.rate_limited))
-        stage, error = Stage.WAITING, ""
-        prompt.rate_limited += 1
-    tokens = turn.input_tokens + turn.output_tokens
-    row.update(stage=stage, error=error, owner=None, tokens=tokens, rate_limited=prompt.rate_limited)
-    batch.save(update_fields=["allowed", "paused_until", "misses", "halted"])
+    batch.save(update_fields=["misses", "halted"])
 
 
 @transaction.atomic
 def slow_down(batch_id: int, seconds: float) -> None:
-    if batch := lock(batch_id):
-        _slow_down(batch, seconds)
-        batch.save(update_fields=["allowed", "paused_until"])
-
-
-def _slow_down(batch: Batch, seconds: float) -> None:
     """Halve the pace, once for all the refusals that come together. Each success wins a little of it back."""
-    now = timezone.now()
-    if batch.paused_until <= now:
-        batch.allowed = max(1, batch.allowed / 2)
-    batch.paused_until = max(batch.paused_until, now + dt.timedelta(seconds=seconds))
+    if batch := lock(batch_id):
+        now = timezone.now()
+        if batch.paused_until <= now:
+            batch.allowed = max(1, batch.allowed / 2)
+        batch.paused_until = max(batch.paused_until, now + dt.timedelta(seconds=seconds))
+        batch.save(update_fields=["allowed", "paused_until"])
 
 
 def recover(batch_id: int) -> None:

@@ -50,7 +50,9 @@ def load(
     for page in prompts.pages():
         _store(batch, writer, page)
     _drop(batch, idle.filter(edition__lt=batch.edition))
-    idle.filter(Q(stage=Stage.FAILED) | Q(rate_limited__gt=0)).update(stage=Stage.WAITING, error="", rate_limited=0)
+    with transaction.atomic():
+        claims.lock(batch.pk)
+        idle.filter(Q(stage=Stage.FAILED) | Q(rate_limited__gt=0)).update(stage=Stage.WAITING, error="", rate_limited=0)
     return batch
 
 

@@ -11,17 +11,17 @@ from django.db import Error as DatabaseError
 from diary.batch import claims
 from diary.chat.live import Data, Live
 from diary.chat.loop import run_turn
-from diary.models import Prompt, Stage
-from diary.site import process
 from diary.site.threads import in_database
 
 Report = Callable[[Data], None]  # Hears a turn's `status` events.
-Start = Callable[[Prompt], Future[None]]
+Start = Callable[[int], Future[None]]
 LEAVING_SECONDS = 5
 
 
-async def _run(prompt: Prompt, report: Report) -> None:
-    assert prompt.turn is not None
+async def _run(prompt_id: int, report: Report) -> None:
+    prompt = await in_database(claims.begin, prompt_id)
+    if prompt is None or prompt.turn is None:
+        return
     pause: float = claims.LONGEST_PAUSE  # A turn gives up without a word only if it is asked to wait longer.
     slowing = []
 
@@ -51,7 +51,7 @@ def event_loop(report: Report) -> Iterator[Start]:
     thread.start()
     loop, leave = ready.result()
     try:
-        yield lambda prompt: asyncio.run_coroutine_threadsafe(_run(prompt, report), loop)
+        yield lambda prompt_id: asyncio.run_coroutine_threadsafe(_run(prompt_id, report), loop)
     finally:
         loop.call_soon_threadsafe(leave.set)
         thread.join(LEAVING_SECONDS)
@@ -65,8 +65,8 @@ class Share:
         self.running: set[Future[None]] = set()
 
     def fill(self, most: int) -> None:
-        while len(self.running) < most and (prompt := claims.take(self._batch_id)):
-            self.running.add(self._start(prompt))
+        while len(self.running) < most and (prompt_id := claims.take(self._batch_id)):
+            self.running.add(self._start(prompt_id))
 
     def wait(self, seconds: float) -> None:
         """Until a prompt ends, at the longest."""
@@ -83,4 +83,4 @@ def share_of(batch_id: int, report: Report) -> Iterator[Share]:
             yield Share(batch_id, start)
     finally:
         with suppress(DatabaseError):  # Then they are freed when this process ends.
-            claims.release(Prompt.objects.filter(batch=batch_id, stage=Stage.RUNNING, owner=process.identity()))
+            claims.release(claims.held().filter(batch=batch_id))

@@ -69,15 +69,15 @@ def work(concurrency: int) -> None:
     @app.task(name=TASK)
     def run_next_prompt(batch_id: int) -> None:
         with _surviving():
-            if prompt := claims.take(batch_id, as_worker=True):
+            if prompt_id := claims.take(batch_id, as_worker=True):
                 close_old_connections()  # There are more threads than connections.
-                busy.add(prompt.pk)
+                busy.add(prompt_id)
                 try:
-                    start(prompt).result()
+                    start(prompt_id).result()
                 except DatabaseError:
-                    _release_when_possible(prompt)
+                    _release_when_possible(prompt_id)
                 finally:
-                    busy.discard(prompt.pk)
+                    busy.discard(prompt_id)
                 app.send_task(TASK, [batch_id])
 
     def patrol() -> None:
@@ -93,12 +93,12 @@ def work(concurrency: int) -> None:
         app.Worker(hostname=name, pool="threads", concurrency=concurrency, quiet=True, **alone).start()
 
 
-def _release_when_possible(prompt: Prompt) -> None:
+def _release_when_possible(prompt_id: int) -> None:
     """Its outcome could not be stored, and nobody else will touch a prompt whose process is alive."""
     while True:
         time.sleep(PATROL_SECONDS)
         with _surviving():
-            return claims.release(Prompt.objects.filter(pk=prompt.pk, owner=process.identity()))
+            return claims.release(claims.held().filter(pk=prompt_id))
 
 
 def _look_after_batches(idle: int) -> None:

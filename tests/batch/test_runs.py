@@ -134,7 +134,7 @@ def test_a_provider_that_serves_nothing_ends_the_batch(batch, model, monkeypatch
     monkeypatch.setattr(claims, "SPARE_MISSES", claims.RATE_LIMITED_ATTEMPTS + 1)
     model.respond = lambda body: fail(429, "Too many requests", {"Retry-After": "0"})
     ran = batch(notes(40), "--concurrency", "1")
-    assert "2 failed, 38 not sent" in ran.err
+    assert "1 failed, 39 not sent" in ran.err
 
 
 def test_no_more_run_at_once_than_was_asked(batch, model):
