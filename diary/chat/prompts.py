@@ -1,4 +1,4 @@
-"""All that we say to the model. It holds no example, since models copy examples into entries."""
+"""What we say to a model that can call tools. It holds no example, since models copy examples into entries."""
 
 import datetime as dt
 

@@ -84,7 +84,7 @@ def test_more_about_the_day_goes_into_its_entry_and_asking_again_makes_no_copy(a
     chat = api.new_chat()
     api.say("It rained.", chat)
     api.say("I made soup.", chat)
-    assert "in your entry" in api.say("Write my diary", chat, tools="write").text
+    assert "nothing new" in api.say("Write my diary", chat, tools="write").text
     assert bodies(api) == ["It rained.\n\nI made soup."]
 
 
@@ -124,12 +124,15 @@ def test_a_correction_changes_the_entry_and_a_question_finds_it(api, small):
     ("notes", "written", "saved"),
     [
         ("planted basil", entry("I planted basil. The garden looks wonderful."), "I planted basil."),
+        ("I swam, then Jo rang", entry("I swam."), "I swam, then Jo rang"),
+        ("I swam. Save it", entry("I swam."), "I swam."),
         ("bought 3 mackerel", entry("I bought mackerel."), "bought 3 mackerel"),
         ("サバを3匹買って、夜に塩焼きにした。", entry("I bought 3 sausages."), "サバを3匹買って、夜に塩焼きにした。"),
         ("it rained", say('{"title":"Rain","body":"It rained and rained and', finish="length"), "it rained"),
     ],
 )
-def test_a_rewriting_that_strays_gives_way_to_the_writers_words(api, small, notes, written, saved):
+def test_a_rewriting_may_drop_a_request_but_neither_adds_nor_loses_news(api, small, notes, written, saved):
+    small.gists["Save it"] = "save", False
     small.script(written)
     api.say(notes)
     assert bodies(api) == [saved]

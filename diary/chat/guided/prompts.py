@@ -124,6 +124,7 @@ def fix(entry: str, request: str) -> str:
         ("I worked late.", "Call it Long day", 'title "Long day"'),
         ("I saw my aunt. It was cold.", "Take out the bit about the cold", 'replace "It was cold." with ""'),
         ("I went by bus to the shop.", "I took the train, not the bus. Please fix it", 'replace "bus" with "train"'),
+        ("I paid the rent and had tea.", "change the title to Bills", 'title "Bills"'),
     ]
     return listing("Corrections to diary entries.", ("Entry", "Request", "Change"), examples, entry, request)
 

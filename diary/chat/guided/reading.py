@@ -14,8 +14,9 @@ from diary.llm.local.completion import complete, odds
 
 GLANCE = 400  # Characters. Reading is slow on a CPU, and a message shows what it is at its ends.
 GISTS_KEPT = 500
+SURE = 0.9
 # How sure the model must be that a message of each kind tells something. What looks like small talk needs the most.
-NEWS_ODDS = {"story": 0.5, "save": 0.5, "add": 0.3, "fix": 0.9, "chat": 0.9}
+NEWS_ODDS = {"story": 0.5, "save": 0.5, "add": 0.3, "fix": SURE, "chat": SURE}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
 _DAY_PHRASE = re.compile(
@@ -61,13 +62,16 @@ async def _read(endpoint: Endpoint, message: str) -> Gist:
     kind = max(kinds, key=kinds.__getitem__)
     if kind not in NEWS_ODDS:
         return Gist(kind, False)
-    none = (await odds(endpoint, prompts.news(message), ["none"]))["none"]
-    has_news = 1 - none > NEWS_ODDS[kind]
+    has_news = await tells_news(endpoint, message, NEWS_ODDS[kind])
     if kind == "chat" and has_news:
         kind = "story"
     elif kind == "story" and not has_news:
         kind = max(kinds.keys() - {"story"}, key=kinds.__getitem__)
     return Gist(kind, has_news)
+
+
+async def tells_news(endpoint: Endpoint, text: str, least_odds: float = SURE) -> bool:
+    return 1 - (await odds(endpoint, prompts.news(text), ["none"]))["none"] > least_odds
 
 
 def days_named(text: str, today: dt.date) -> dict[str, dt.date]:

@@ -19,6 +19,7 @@ from diary.models import Mode, Revision
 from diary.site.threads import in_database
 
 TURNS_SHOWN = 3
+FIXABLE = 2000  # The characters at the end of an entry that the model is shown for a correction.
 _TWO_SENTENCES = r"""root ::= sentence (" " sentence)?
 sentence ::= [^.!?\n<{]+ [.!?]
 """
@@ -52,7 +53,7 @@ async def ask(talk: Conversation) -> Answer:
     if entry and kind == "add":
         return Answer(_not_done())
     if entry:
-        return Answer(_("All that you have told me is in your entry: %(link)s") % {"link": entry.diary.url})
+        return Answer(_("I found nothing new to add to your entry: %(link)s") % {"link": entry.diary.url})
     if turn.mode == Mode.WRITE and not notes.is_button(turn.text):
         return await _save(talk, turn.text)
     return Answer(_("Tell me something about your day first, and I will write it down."))
@@ -85,7 +86,7 @@ async def _fix(talk: Conversation, entry: Revision) -> Answer:
     grammar = r"""root ::= " title " text | " replace " text " with " (text | "\"\"")
 text ::= "\"" [^"\n]{1,200} "\""
 """
-    prompt = prompts.fix(entry.body[-writing.PASSAGE * 4 :], reading.glance(talk.turn.text))
+    prompt = prompts.fix(entry.body[-FIXABLE:], reading.glance(talk.turn.text))
     match re.findall(r'"([^"]*)"', await complete(talk.endpoint, prompt, grammar)):
         case [old, new]:
             return _call("update_diary", old_text=old, new_text=new)

@@ -9,14 +9,13 @@ import orjson
 from diary.chat import chats
 from diary.chat import prompts as shared_prompts
 from diary.chat.calls import Conversation
-from diary.chat.guided import prompts, reading
+from diary.chat.guided import fidelity, prompts
 from diary.llm import client
 from diary.llm.draft import FieldStream
 from diary.llm.types import Answer, Deaf, Listener, Message, parse_object
 from diary.models import Rewrite
 
-PASSAGE = 500  # characters
-REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
+PASSAGE = 350  # characters
 _ENTRY = r"""root ::= "{\"title\":\"" letter{1,60} "\",\"body\":\"" (letter | "\\n")+ "\"}"
 letter ::= [^"\\\x00-\x1f] | "\\\""
 """
@@ -95,36 +94,14 @@ async def write(talk: Conversation, notes: str, preview: Preview) -> tuple[str, 
         most_tokens = 60 + len(passage.encode())
         messages = prompts.rewrite(passage.strip(), degree)
         answer = await generate(talk, system, messages, preview, most_tokens, grammar=_ENTRY, temperature=0)
-        entry = parse_object(answer.text) or {"body": ""}
-        entry["body"] = without_padding(passage, entry["body"])
-        if not keeps_to(passage, entry["body"]):
-            entry = {"title": "", "body": passage}
+        entry = parse_object(answer.text) or {"title": "", "body": ""}
+        written = fidelity.without_padding(passage, entry["body"])
+        if not fidelity.keeps_to(passage, written) or await fidelity.drops_news(talk.endpoint, passage, written):
+            written = passage.strip()
+            if not fidelity.is_drawn_from(passage, entry["title"]):
+                entry["title"] = ""
         title = title or entry["title"].strip() or chats.title_from(passage)
         gap = "\n\n" if passage[len(passage.rstrip()) :].count("\n") else " "
-        body += entry["body"].strip() + gap
+        body += written + gap
         preview.settle(title, body)
     return title, body.strip()
-
-
-def without_padding(passage: str, written: str) -> str:
-    """Drop each sentence that brings words of its own, and none of the writer's that the rest lacks."""
-    said = _stems(passage)
-    sentences = re.split(r"(?<=[.!?]\s)", written)
-    for at, sentence in enumerate(sentences):
-        own = _stems(sentence) - _stems(" ".join(sentences[:at] + sentences[at + 1 :]))
-        if own and not own & said:
-            sentences[at] = ""
-    return "".join(sentences).strip()
-
-
-def keeps_to(passage: str, written: str) -> bool:
-    """Whether a rewriting can stand in for the writer's words. It may drop a request, but not a number or much else."""
-    before, after = _stems(reading.without_days(passage)), _stems(written)
-    lost, kept = before - after, after & _stems(passage)
-    lost_little = len(lost) <= max(REQUEST_WORDS, len(before) / 4) and not any(map(str.isdigit, lost))
-    return lost_little and len(kept) > len(after) / 3
-
-
-def _stems(text: str) -> set[str]:
-    """Numbers, the starts of English words, and the single letters of other scripts."""
-    return set(re.findall(r"\d+|(?<![a-z])[a-z]{3}|[^\W\x00-\x7f]", text.lower()))

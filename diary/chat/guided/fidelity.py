@@ -1,0 +1,46 @@
+"""Holding a small model's rewriting against the writer's words."""
+
+import re
+
+from diary.chat.guided import reading
+from diary.llm.endpoint import Endpoint
+
+REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
+
+
+def without_padding(passage: str, written: str) -> str:
+    """Drop each sentence that brings words of its own, and none of the writer's that the rest lacks."""
+    said = _stems(passage)
+    sentences = re.split(r"(?<=[.!?]\s)", written)
+    for at, sentence in enumerate(sentences):
+        own = _stems(sentence) - _stems(" ".join(sentences[:at] + sentences[at + 1 :]))
+        if own and not own & said:
+            sentences[at] = ""
+    return "".join(sentences).strip()
+
+
+def keeps_to(passage: str, written: str) -> bool:
+    """Whether a rewriting can stand in for the writer's words. It may drop a request, but not a number or much else."""
+    before, after = _stems(reading.without_days(passage)), _stems(written)
+    lost, kept = before - after, after & _stems(passage)
+    lost_little = len(lost) <= max(REQUEST_WORDS, len(before) / 4) and not any(map(str.isdigit, lost))
+    return lost_little and len(kept) > len(after) / 3
+
+
+async def drops_news(endpoint: Endpoint, passage: str, written: str) -> bool:
+    """Whether any clause that is mostly gone was, by the model's own reading, more than a greeting or a request."""
+    kept = _stems(written)
+    for clause in re.split(r"[.!?,:;]\s|\n", re.sub(r"(?m)^\(.*\?\) ", "", passage)):  # without our questions
+        stems = _stems(reading.without_days(clause))
+        if len(stems & kept) < len(stems) / 3 and await reading.tells_news(endpoint, clause):
+            return True
+    return False
+
+
+def is_drawn_from(passage: str, title: str) -> bool:
+    return bool(_stems(title) & _stems(passage))
+
+
+def _stems(text: str) -> set[str]:
+    """Numbers, the starts of English words, and the single letters of other scripts."""
+    return set(re.findall(r"\d+|(?<![a-z])[a-z]{3}|[^\W\x00-\x7f]", text.lower()))
