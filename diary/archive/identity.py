@@ -7,7 +7,7 @@ changes it. The number tells identical entries apart. The place finds an entry t
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from diary.archive.records import PHOTO_MARK, Record, fingerprint
 from diary.models import Diary, Writer
@@ -22,7 +22,9 @@ class Known:
     def __init__(self, writer: Writer) -> None:
         self.by_uid: dict[str, int] = {}
         self.by_content: dict[str, int] = {}
-        self.by_place: dict[str, list[int]] = {}
+        # Nearly every place has one entry, and a list for each would double the memory that they take.
+        self.by_place: dict[str, int] = {}
+        self.also_in_place: dict[str, list[int]] = {}
         self.met: set[int] = set()
         self.counts: Counter[str] = Counter()
         for pk, uid, key in Diary.objects.filter(author=writer).values_list("pk", "uid", "import_key").iterator():
@@ -30,7 +32,8 @@ class Known:
             if key:
                 place, _dash, content = key.partition("-")
                 self.by_content[content] = pk
-                self.by_place.setdefault(place, []).append(pk)
+                if self.by_place.setdefault(place, pk) != pk:
+                    self.also_in_place.setdefault(place, []).append(pk)
 
     def key_for(self, record: Record) -> str | None:
         """The record's key, or None if this source has already given the same entry under the same id."""
@@ -66,8 +69,9 @@ class Known:
         return None
 
     def _in_place(self, key: str) -> Iterator[int]:
-        places = self.by_place.get(key.partition("-")[0], ())
-        return (pk for pk in places if is_certain(key) or pk not in self.met)
+        place = key.partition("-")[0]
+        there = chain([self.by_place.get(place)], self.also_in_place.get(place, ()))
+        return (pk for pk in there if pk and (is_certain(key) or pk not in self.met))
 
 
 def is_certain(key: str) -> bool:

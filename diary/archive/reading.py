@@ -48,7 +48,7 @@ class Reading:
             vault = _Vault(source, files)
             unknown = []
             for file in files:
-                if file in source.used:
+                if file in source.used or file not in source.files:
                     continue
                 try:
                     if file.lower().endswith(".zip") and source.zip:

@@ -17,7 +17,7 @@ from diary.archive.source import READ_ERRORS
 from diary.entries import images, photos, revisions, sharing, writes
 from diary.entries.content import Content
 from diary.limits import Conflict, Refused
-from diary.models import Diary, Mood, Origin, Photo, Source, Visibility, Writer
+from diary.models import Diary, Mood, Origin, Photo, Prompt, Source, Visibility, Writer
 from diary.models.ids import random_id
 
 # Small enough that the site's other writes never wait long.
@@ -60,6 +60,10 @@ class Saver:
             # An exported entry keeps its address, unless another account on this site has it.
             wanted = [entry.diary.uid for record, entry in new if record.exported]
             taken = set(Diary.objects.filter(uid__in=wanted).values_list("uid", flat=True))
+            # A prompt still names its erased entry, and is shown with whichever has that id.
+            taken.update(
+                Prompt.objects.filter(entry__in=wanted).exclude(batch__writer=self.writer).values_list("entry", flat=True)
+            )
             for _record, entry in new:
                 if entry.diary.uid in taken:
                     entry.diary.uid = random_id()

@@ -195,7 +195,7 @@ def _list_zip(source: Source) -> None:
         name = posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")
         while name in source.files:  # a zip may hold a name twice
             name = f"{len(source.files)}/{name}"
-        source.files[name] = member
+        source.files[member.filename if name == member.filename else name] = member  # one copy of each name
 
 
 def _readable(name: bytes) -> str:

@@ -49,9 +49,9 @@ def _record(name: str, value: Any, source: Source, file: str) -> Record:
     result.pictures = _pictures(photos, source, file, result)
     copy = posixpath.join(posixpath.dirname(file), entry.file)
     if copy in source.files:
-        source.used.add(copy)
         if source.crc32(copy) != entry.file_crc32:
             result.leave_out(_("The Markdown file was changed after the export. The entry comes from diaryai.json."))
+        del source.files[copy]  # it is no entry of its own
     return result
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from diary.archive.restore import restore
 from diary.limits import Refused
 from diary.site.prepare import prepare_database
+from diary.terminal import harmless
 
 
 class Command(BaseCommand):
@@ -24,7 +25,7 @@ class Command(BaseCommand):
         try:
             replaced = restore(options["file"], overwrite=options["force"])
         except (Refused, OSError) as error:
-            raise CommandError(str(error)) from error
+            raise CommandError(harmless(str(error))) from error
         prepare_database()
         self.stdout.write(_("The backup is restored."))
         if replaced:
