@@ -61,9 +61,8 @@ class Saver:
             wanted = [entry.diary.uid for record, entry in new if record.exported]
             taken = set(Diary.objects.filter(uid__in=wanted).values_list("uid", flat=True))
             # A prompt still names its erased entry, and is shown with whichever has that id.
-            taken.update(
-                Prompt.objects.filter(entry__in=wanted).exclude(batch__writer=self.writer).values_list("entry", flat=True)
-            )
+            prompts = Prompt.objects.filter(entry__in=wanted)  # type: ignore[misc]
+            taken.update(map(str, prompts.exclude(batch__writer=self.writer).values_list("entry", flat=True)))
             for _record, entry in new:
                 if entry.diary.uid in taken:
                     entry.diary.uid = random_id()
