@@ -68,7 +68,7 @@ def by_size(install):
         }
     if not servers.DATABASE_URL:
         times["backup"] = milliseconds(install.run, "backup", install.folder / "backup.zip", times=1)
-        times["restore"] = milliseconds(install.run, "restore", install.folder / "backup.zip", "--overwrite", times=1)
+        times["restore"] = milliseconds(install.run, "restore", install.folder / "backup.zip", "--force", times=1)
     return times
 
 
