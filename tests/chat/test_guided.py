@@ -21,7 +21,7 @@ class SmallModel(ModelServer):
 
     def __init__(self):
         super().__init__()
-        self.gists, self.completions = {}, []
+        self.gists, self.completions, self.drops = {}, [], 0
         self.respond = self.copy
 
     @staticmethod
@@ -34,6 +34,9 @@ class SmallModel(ModelServer):
         if request.path != "/v1/completions":
             return await handler(request)
         body = await request.json()
+        if self.drops:
+            self.drops -= 1
+            request.transport.close()
         if "grammar" in body:
             return web.json_response({"choices": [{"text": self.completions.pop(0)}]})
         message, label = re.search(r"Message: (.*)\n(\w+):\Z", body["prompt"]).groups()
@@ -80,6 +83,12 @@ def test_what_is_no_story_saves_nothing_and_never_claims_to(api, small, kind):
     assert bodies(api) == []
 
 
+def test_a_dropped_connection_is_tried_again(api, small):
+    small.drops = 1
+    api.say("It rained.")
+    assert bodies(api) == ["It rained."]
+
+
 def test_more_about_the_day_goes_into_its_entry_and_asking_again_makes_no_copy(api, small):
     chat = api.new_chat()
     api.say("It rained.", chat)
@@ -103,7 +112,7 @@ def test_a_request_with_nothing_told_asks_for_the_day(api, small):
 
 
 def test_the_model_picks_the_day_among_those_named(api, small, owner):
-    small.completions = [" Yesterday", " today"]
+    small.completions = [" yesterday", " today"]
     api.say("Yesterday I swam.")
     api.say("Booked a table for 3 March.")
     assert [diary["date"] for diary in api.diaries()] == [str(owner.today() - dt.timedelta(n)) for n in (0, 1)]

@@ -28,6 +28,7 @@ def test_five_notes_become_five_entries(transactional_db, owner, capsys):
     assert len(bodies) == 5
     for result, fact in zip(results, FACTS, strict=True):
         assert fact in bodies[result["diary_url"]]
+    assert Diary.objects.get(current__body__contains="penguins").date < owner.today()
 
 
 def test_a_message_becomes_an_entry_a_confirmation_and_a_row_in_the_admin(visit, owner):

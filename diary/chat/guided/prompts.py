@@ -92,13 +92,14 @@ def news(message: str) -> str:
 
 def day(notes: str) -> str:
     examples = [
-        ("Last night I worked late.", "Last night"),
+        ("Last night I worked late.", "last night"),
         ("Booked a table for Saturday.", "today"),
         ("Went out on Monday and it rained.", "on Monday"),
         ("Less tired than yesterday. Did some work.", "today"),
         ("Entry for 2 May: stayed in.", "2 May"),
         ("I paid the bill that came last Tuesday.", "today"),
         ("I saw a friend yesterday.", "yesterday"),
+        ("Finished off yesterday's soup, then did some work.", "today"),
         ("The shop is shut until 9 June, so I can't go on Friday.", "today"),
     ]
     return listing("Diary notes, each with the day that it tells about.", ("Notes", "Day"), examples, notes)

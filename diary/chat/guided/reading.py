@@ -102,5 +102,7 @@ async def day_of(endpoint: Endpoint, notes: str, today: dt.date) -> dt.date | No
     opening = notes[:GLANCE]
     if not (named := days_named(opening, today)):
         return None
+    # Or the model, finding "yesterday" barred where the notes have "Yesterday", falls back on "today".
+    named |= {phrase[0].lower() + phrase[1:]: day for phrase, day in named.items()}
     chosen = await complete(endpoint, prompts.day(opening), f'root ::= " " {one_of(["today", *named])}')
     return named.get(chosen)

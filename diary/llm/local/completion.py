@@ -10,6 +10,8 @@ import orjson
 from diary.llm.connections import connect
 from diary.llm.endpoint import Endpoint
 from diary.llm.errors import Complaint, Failure, Interrupted, ModelError
+from diary.llm.retries import Retries
+from diary.llm.types import Deaf
 
 
 async def odds(endpoint: Endpoint, prompt: str, words: Sequence[str]) -> dict[str, float]:
@@ -30,15 +32,18 @@ async def complete(endpoint: Endpoint, prompt: str, grammar: str) -> str:
 
 
 async def _request(endpoint: Endpoint, **body: Any) -> dict[str, Any]:
-    chunks: list[bytes] = []
-    try:
-        async with asyncio.timeout(endpoint.first_timeout):
-            connection = await connect(endpoint)
-            await connection.stream("/completions", orjson.dumps({**body, "temperature": 0}), chunks.append)
-    except Complaint as complaint:
-        raise complaint.error(endpoint.secrets) from None
-    except Interrupted:
-        raise ModelError(Failure.CUT) from None
-    except TimeoutError:
-        raise ModelError(Failure.STALLED) from None
-    return orjson.loads(b"".join(chunks))["choices"][0]
+    """The server closes idle connections within seconds, so a request may well need a second try."""
+    retries = Retries(endpoint, Deaf())
+    while True:
+        chunks: list[bytes] = []
+        try:
+            async with asyncio.timeout(endpoint.first_timeout):
+                connection = await connect(endpoint)
+                await connection.stream("/completions", orjson.dumps({**body, "temperature": 0}), chunks.append)
+            return orjson.loads(b"".join(chunks))["choices"][0]
+        except (Complaint, ModelError) as failure:
+            await retries.wait_or_raise(failure)
+        except Interrupted:
+            await retries.wait_or_raise(ModelError(Failure.CUT))
+        except TimeoutError:
+            raise ModelError(Failure.STALLED) from None
