@@ -15,6 +15,7 @@ from diary.accounts import owner, roles
 from diary.entries import search
 from diary.entries.search import index
 from diary.models import Batch, Chat, Diary, Photo, Prompt, Turn, Upload, Writer
+from diary.site import journal
 
 _AT_ONCE = 1000
 
@@ -34,6 +35,7 @@ def delete_account(writer: Writer) -> None:
         _delete_log(Writer, [writer.pk])
         Writer.objects.filter(pk=writer.pk).delete()
     index.purge()
+    journal.clear_on_commit()
     owner.ensure_owner()  # An empty site waits for its set-up link again.
 
 

@@ -14,6 +14,7 @@ from diary.entries.content import Content, storable
 from diary.limits import Refused
 from diary.models import Chat, Diary, Mode, Source, State, Turn, Writer
 from diary.models.ids import random_id
+from diary.site import journal
 
 
 def start(writer: Writer) -> Chat:
@@ -72,3 +73,4 @@ def delete_turns(doomed: QuerySet[Turn]) -> None:
     sent = [photo for ids in doomed.values_list("photo_ids", flat=True) for photo in ids]
     doomed.delete()
     photos.delete_unused(sent)
+    journal.clear_on_commit()

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from diary.entries import photos, sharing, state
-from diary.models import Diary, Photo, State, Turn, Writer
+from diary.entries import photos, quotes, sharing, state
+from diary.models import Diary, Photo, State, Turn, Upload, Writer
+from diary.site import journal
 
 _AT_ONCE = 500
 
@@ -36,6 +37,8 @@ def empty(writer: Writer, only: Sequence[int] | None = None) -> list[int]:
             sources += [diary.turn_id for diary in diaries if diary.turn_id]
             erase(diaries)
     photos.sweep(writer)
+    Upload.objects.filter(writer=writer, step=Upload.Step.DONE).delete()  # Its report names entries.
+    journal.clear_on_commit()
     return sources
 
 
@@ -43,6 +46,7 @@ def empty(writer: Writer, only: Sequence[int] | None = None) -> list[int]:
 def erase(diaries: Sequence[Diary]) -> None:
     """Remove entries with their revisions, photos and index rows, and their words from stored answers."""
     shown = list(Photo.objects.filter(revisions__diary__in=diaries).values_list("pk", flat=True).distinct())
+    quotes.link_later_replies(diaries)
     # The reply beside a tool message can quote the entry too. Ending the turn keeps Retry from writing it again.
     Turn.objects.filter(pk__in=Turn.objects.filter(entries__in=diaries).values("pk")).update(
         transcript=[], live={}, state=State.DONE, owner=None, failure="", error=""

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
-from diary.entries import grounding, revisions, sharing, state
+from diary.entries import grounding, quotes, revisions, sharing, state
 from diary.entries.content import Content
 from diary.limits import Conflict
 from diary.models import Diary, Origin, Review, Revision, Source, Turn, Writer
@@ -163,6 +163,8 @@ def accept_detail(diary: Diary, span: tuple[int, int], *, base: int) -> None:
 
 def hide_from_model(diary: Diary, hidden: bool) -> None:
     with state.changing(diary):
+        if hidden and not diary.hidden_from_model:
+            quotes.link_later_replies([diary])
         diary.hidden_from_model = hidden
 
 

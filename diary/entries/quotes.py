@@ -1,0 +1,19 @@
+"""Once an entry is in a chat, any later reply can quote it, with no tool call to show for it."""
+
+from collections.abc import Sequence
+
+from django.db.models import Min
+
+from diary.models import Diary, State, Turn
+
+
+def link_later_replies(diaries: Sequence[Diary]) -> None:
+    """Before hiding or erasing. A turn that saved another entry is left alone, so that the chat can go on with it."""
+    Mention = Turn.entries.through
+    in_chats = Mention.objects.filter(diary__in=diaries, turn__chat__isnull=False)
+    links = [
+        Mention(turn_id=turn.pk, diary_id=diary)
+        for diary, chat, first in in_chats.values_list("diary", "turn__chat").annotate(Min("turn"))
+        for turn in Turn.objects.filter(chat=chat, pk__gt=first, state=State.DONE, revisions=None).only("pk")
+    ]
+    Mention.objects.bulk_create(links, ignore_conflicts=True)
