@@ -7,7 +7,7 @@ import orjson
 from django.db.models import Q
 
 from diary.llm.types import Call, Message
-from diary.models import Diary, Turn
+from diary.models import Diary, Revision, Turn
 from diary.tools.base import failed
 
 MOST_TURNS = 100
@@ -38,11 +38,12 @@ def load(turn: Turn, *, may_recall: bool) -> list[Exchange]:
     before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk).order_by("-pk")
     rows = list(before.values_list("pk", "text", "transcript", "photo_ids")[:MOST_TURNS])
     hidden, trashed = _withheld([row[0] for row in rows])
+    told = _told_into_hidden([row[0] for row in rows]) if hidden else set()
     exchanges = []
     for pk, text, transcript, photo_ids in reversed(rows):
-        read_past = any(message.get("read") for message in transcript)
-        if pk in hidden and not read_past:
+        if pk in told:
             continue  # The writer's message is the entry in other words.
+        read_past = any(message.get("read") for message in transcript)
         # After the trash their words stay, so that they can ask for the entry again.
         withheld = pk in hidden or pk in trashed or (read_past and not may_recall)
         exchanges.append(Exchange(text, [] if withheld else transcript, photo_ids))
@@ -56,6 +57,18 @@ def _withheld(turns: list[int]) -> tuple[set[int], set[int]]:
     closed = Diary.objects.filter(Q(hidden_from_model=True) | Q(trashed_at__isnull=False), mentioned_in__in=turns)
     rows = list(closed.values_list("mentioned_in", "hidden_from_model"))
     return {turn for turn, hidden in rows if hidden}, {turn for turn, hidden in rows if not hidden}
+
+
+def _told_into_hidden(newest_first: list[int]) -> set[int]:
+    """Those that wrote to a hidden entry, and those that led up to one since the chat's previous entry."""
+    saves = Revision.objects.filter(turn__in=newest_first)
+    into_hidden = set(saves.filter(diary__hidden_from_model=True).values_list("turn", flat=True))
+    into_any = set(saves.filter(diary__trashed_at=None).values_list("turn", flat=True))
+    told, hiding = set(), False
+    for turn in newest_first:
+        if hiding := turn in into_hidden or (hiding and turn not in into_any):
+            told.add(turn)
+    return told
 
 
 def mentions_withheld(turn: Turn) -> bool:

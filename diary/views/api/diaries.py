@@ -142,7 +142,8 @@ def change_diary(request: Request, id: str, change: DiaryChange) -> dict[str, An
     """Without a --publish token, an edit is saved but readers keep the text that they had."""
     diary = _diary(request, id)
     writes.check_base(diary, change.revision)
-    if change.visibility not in (None, diary.visibility):
+    reveals = diary.hidden_from_model and change.hidden_from_model is False
+    if reveals or change.visibility not in (None, diary.visibility):
         request.auth.require_publish()
     if change.visibility == Visibility.PRIVATE:  # First, so that the edit is never offered to readers.
         sharing.set_visibility(diary, Visibility.PRIVATE)
