@@ -11,6 +11,8 @@ class DiscreetFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         if match := getattr(getattr(record, "request", None), "resolver_match", None):
             record.msg, record.args = "Error in the view %s", (match.view_name,)  # The path can hold a token.
+        elif record.name == "django.request":
+            record.msg, record.args = "Error before any view", ()
         elif record.name == "asyncio":
             record.msg = str(record.msg).partition("\n")[0]  # The rest quotes the task and its exception.
         record.exc_text = None

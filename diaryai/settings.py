@@ -1,6 +1,8 @@
 """Django's settings, from the environment. docs/settings.md lists what an owner can set."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import environ
@@ -99,6 +101,8 @@ DATABASES: dict[str, dict[str, Any]] = {
 _database = DATABASES["default"]
 if _database.get("ENGINE") == "django.db.backends.sqlite3":
     _database["CONN_MAX_AGE"] = None
+    with suppress(OSError):  # SQLite would make it, and its log, readable by all. The folder may be the host's own.
+        Path(_database["NAME"]).touch(0o600, exist_ok=False)
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

@@ -43,7 +43,7 @@ def restore(path: Path, *, overwrite: bool = False) -> Path | None:
 
 def _in_use(database: Path) -> bool:
     """In WAL mode, even an idle connection keeps others from locking the whole file."""
-    if not database.exists():
+    if not database.exists() or not database.stat().st_size:
         return False
     try:
         with closing(sqlite3.connect(database, timeout=0.2)) as opened:

@@ -12,6 +12,7 @@ from diary.accounts.owner import ensure_owner
 from diary.limits import Refused
 from diary.models import Writer
 from diary.site.prepare import prepare_database
+from diary.terminal import harmless
 
 
 class SiteCommand(BaseCommand):
@@ -26,7 +27,7 @@ class SiteCommand(BaseCommand):
         try:
             return super().execute(*args, **options)
         except Refused as refusal:
-            raise CommandError(str(refusal)) from refusal
+            raise CommandError(harmless(str(refusal))) from refusal
 
 
 class WriterCommand(SiteCommand):

@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from diary.accounts.owner import setup_link
+from diary.archive import uploads
 from diary.management.base import SiteCommand
 from diary.models import Diary, Writer
 from diary.site import process
@@ -32,6 +33,7 @@ class Command(SiteCommand):
             listener = self.listen(host, port)
             self.settle_address(host, listener.getsockname()[1])
             self.announce()
+        uploads.sweep()
         process.identity()  # Tells `restore` that the site is up, even while it is idle.
         connections.close_all()
         server.serve(listener, workers)
