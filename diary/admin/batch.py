@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -47,6 +47,11 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return self.model.objects.readable_by(_reader(request))
 
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        if (found := super().get_object(request, object_id, from_field)) is None:
+            raise Http404
+        return found
+
 
 @admin.register(Batch)
 class BatchAdmin(ReadOnlyAdmin):
@@ -65,9 +70,9 @@ class BatchAdmin(ReadOnlyAdmin):
         self._count(request, list(changes.result_list))
         return changes
 
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Batch | None:
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Batch:
         batch = super().get_object(request, object_id, from_field)
-        self._count(request, [batch] if batch else [])
+        self._count(request, [batch])
         return batch
 
     def _count(self, request: HttpRequest, batches: list[Any]) -> None:

@@ -1,0 +1,161 @@
+"""One writer's diary, with an entry in every state. Each piece of it is a marker that names who may see it."""
+
+import datetime as dt
+import re
+from collections import defaultdict
+
+from django.contrib.auth.models import Group
+
+from diary.accounts import tokens
+from diary.entries import review, sharing, trash, writes
+from diary.entries.content import Content
+from diary.models import (
+    ApiToken,
+    Batch,
+    Chat,
+    Decision,
+    Diary,
+    Photo,
+    Prompt,
+    Revision,
+    Scope,
+    Source,
+    Tag,
+    Turn,
+    Upload,
+    Visibility,
+)
+from tests.support.entries import DAY, photo
+
+READERS = ("stranger", "outsider", "reviewer", "owner")
+NOBODY = frozenset()
+REVIEWERS = frozenset({"reviewer", "owner"})
+EVERYBODY = frozenset(READERS)
+MARKUP = "<zq>"  # In every piece of text, and never in a page as it stands.
+
+
+class World:
+    def __init__(self, author, reviewer):
+        self.author, self.reviewer = author, reviewer
+        self.words = {}  # A marker, and the readers who are shown it.
+        self.ids = {}  # Those that only these readers may learn. A page need not show them.
+        self.things = defaultdict(dict)  # By kind: an id for an address, and the readers for whom it opens.
+
+        self.entry("private", NOBODY)
+        self.entry("pending", REVIEWERS, Visibility.PUBLIC)
+        self.entry("pendinglink", REVIEWERS, Visibility.LINK)
+        self.decide(review.reject, self.entry("rejected", REVIEWERS, Visibility.PUBLIC))
+        self.approved("link", EVERYBODY, Visibility.LINK)
+        sharing.set_visibility(self.approved("withdrawn", NOBODY, Visibility.LINK), Visibility.PRIVATE)
+        trash.move_to_trash(self.approved("trashed", NOBODY, Visibility.PUBLIC))
+        review.take_down(
+            self.approved("takendown", REVIEWERS, Visibility.PUBLIC), reviewer, self.word("note", REVIEWERS)
+        )
+
+        self.live = self.entry("draft", NOBODY)
+        writes.revise(self.live, self.content("live", EVERYBODY))
+        sharing.set_visibility(self.live, Visibility.PUBLIC)
+        self.decide(review.approve, self.live)
+        writes.revise(self.live, self.content("resubmitted", REVIEWERS))
+        writes.revise(self.live, self.content("newer", NOBODY), generation=self.by_model("newer", None))
+
+        self.prompt("unsubmitted", REVIEWERS, submit=False)
+        self.prompt("submitted", REVIEWERS, submit=True)
+        self.note_the_rest()
+
+    def word(self, name, readers):
+        self.words[f"zq{name}qz"] = readers
+        return f'zq{name}qz ">{MARKUP}'
+
+    def content(self, name, readers):
+        """Its year is a marker too. What is kept from strangers also has the word and the tag "secret"."""
+        day = dt.date(1801 + len(self.things["year"]), 3, 4)
+        self.words[str(day.year)], self.things["year"][day.year] = readers, EVERYBODY
+        picture = photo(self.author)
+        self.words[picture.pk] = self.things["photo"][picture.pk] = readers
+        common = "open" if readers == EVERYBODY else "secret"
+        title, body, tag = (self.word(name + part, readers) for part in ("title", "body", "tag"))
+        return Content(title, f"{body} {common}", day, [tag, common], photo_ids=[picture.pk])
+
+    def by_model(self, name, turn):
+        return writes.Generation(self.word(f"{name}model", NOBODY) if turn is None else "model", None, turn)
+
+    def entry(self, name, readers, visibility=Visibility.PRIVATE):
+        chat = Chat.objects.create(writer=self.author, day=DAY, title=self.word(f"{name}chat", NOBODY))
+        self.ids[chat.uid] = self.things["chat"][chat.uid] = NOBODY
+        reply = {"role": "assistant", "content": self.word(f"{name}reply", NOBODY)}
+        turn = self.turn(self.word(f"{name}said", NOBODY), chat=chat, transcript=[reply])
+        content, generation = self.content(name, readers), self.by_model(name, turn)
+        diary = writes.create(self.author, content, source=Source.CHAT, generation=generation)
+        sharing.set_visibility(diary, visibility)
+        if diary.share_token:
+            self.ids[diary.share_token] = NOBODY
+            self.things["link"][diary.share_token] = EVERYBODY if readers == EVERYBODY else NOBODY
+        return diary
+
+    def turn(self, text, **fields):
+        return Turn.objects.create(writer=self.author, day=DAY, key="key", state="done", text=text, **fields)
+
+    def decide(self, decide, diary):
+        decide(diary, self.reviewer, review.ticket(diary, self.reviewer))
+
+    def approved(self, *arguments):
+        self.decide(review.approve, diary := self.entry(*arguments))
+        return diary
+
+    def prompt(self, name, readers, *, submit):
+        """A batch whose entry waits for review, with a second prompt that failed."""
+        shown = readers if submit else NOBODY
+        batch = Batch.objects.create(writer=self.author, key=name, name=self.word(f"{name}file", NOBODY))
+        turn = self.turn(self.word(f"{name}prompt", shown), preset={"submit": submit})
+        done = batch.prompts.create(fingerprint="a", line=1, edition=1, turn=turn, stage="done")
+        content, generation = self.content(name, readers), self.by_model(name, turn)
+        sharing.set_visibility(
+            writes.create(self.author, content, source=Source.BATCH, generation=generation), Visibility.PUBLIC
+        )
+        lost, error = self.turn(self.word(f"{name}failed", NOBODY)), self.word(f"{name}error", NOBODY)
+        failed = batch.prompts.create(fingerprint="b", line=2, edition=1, turn=lost, stage="waiting", error=error)
+        self.things["batch"][batch.pk] = shown
+        self.things["prompt"] |= {done.pk: shown, failed.pk: NOBODY}
+
+    def note_the_rest(self):
+        for diary in Diary.objects.all():
+            under_review = REVIEWERS if diary.submitted_id else NOBODY
+            self.things["entry"][diary.uid] = NOBODY
+            self.things["page"][diary.uid] = EVERYBODY if diary == self.live else NOBODY
+            self.things["review"][diary.pk] = under_review
+            self.ids[diary.uid] = EVERYBODY if diary == self.live else under_review
+        # The photo of an entry that is shared by link opens only with that link.
+        by_link = Diary.objects.get(visibility=Visibility.LINK, approved__isnull=False)
+        self.link = by_link.share_token
+        self.things["linked_photo"] = dict(self.things["photo"])
+        self.things["photo"][by_link.approved.photo_ids[0]] = REVIEWERS
+        self.things["photo"][photo(self.author).pk] = NOBODY
+
+        self.author.style_note = self.word("stylenote", NOBODY)
+        self.author.display_name = self.word("name", EVERYBODY)
+        self.author.blog_title = self.word("blogtitle", EVERYBODY)
+        self.author.save()
+        tokens.issue(self.author, Scope.PUBLISH, self.word("tokenname", NOBODY))
+        self.things["token"][self.author.tokens.get().pk] = NOBODY
+        name = self.word("upload", NOBODY)
+        self.upload = Upload.objects.create(writer=self.author, name=name, size=1, step=Upload.Step.READY)
+        self.things["account"][self.author.pk] = {"owner"}
+        self.things["group"][Group.objects.create(name="Family").pk] = {"owner"}
+
+    def markers_in(self, text):
+        words = self.words.keys() & re.findall(r"\b[0-9a-z]{4,}\b", text)
+        return words | {key for key in self.ids if key in text}
+
+    def open_to(self, reader):
+        return {marker for marker, readers in (self.words | self.ids).items() if reader in readers}
+
+    def rows(self):
+        """All that is the author's."""
+        owners = {Diary: "author", Tag: "author", Photo: "owner", Prompt: "batch__writer"}
+        owners |= dict.fromkeys((Revision, Decision), "diary__author") | {type(self.author): "pk"}
+        owners |= dict.fromkeys((Chat, Turn, Batch, ApiToken, Upload), "writer")
+        return {
+            model.__name__: list(model.objects.filter(**{field: self.author.pk}).order_by("pk").values())
+            for model, field in owners.items()
+        }
