@@ -15,6 +15,7 @@ from diary.entries import grounding, markup
 from diary.models import Diary, Revision, Turn
 
 register = template.Library()
+MARKS_LISTED = 50
 _JAPANESE = re.compile("[\u3041-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
 
 
@@ -42,6 +43,14 @@ class CheckedBody:
     html: SafeString
     details: list[tuple[int, int, str]]
     messages: list[tuple[int, str]]  # Those that a sentence came from, each with the number that its sentences carry.
+
+    @property
+    def listed(self) -> list[tuple[int, int, str]]:
+        return self.details[:MARKS_LISTED]
+
+    @property
+    def unlisted(self) -> int:
+        return len(self.details) - len(self.listed)
 
 
 @register.simple_tag

@@ -66,6 +66,14 @@ def test_a_sentence_is_traced_to_its_message(client, owner):
     assert re.search(r'data-message="1".*Dinner was curry', page)
 
 
+def test_only_the_first_fifty_marks_are_listed_and_all_are_shown_in_the_text(client, owner):
+    diary = entry(owner, "Ann " * 53)
+    diary.revisions.update(marks=[[at, at + 3] for at in range(0, 4 * 53, 4)], has_marks=True)
+    page = client.get(diary.get_absolute_url()).text
+    assert (page.count("data-detail="), page.count("data-mark=")) == (50, 53)
+    assert "these 53 details" in page and "3 more are marked" in page
+
+
 def test_sharing_with_open_marks_asks_first(client, owner):
     diary = from_chat(owner)
     asked = post(client, diary, "share", visibility="link", base=1)
