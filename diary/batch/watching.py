@@ -4,18 +4,19 @@ import time
 from collections import Counter
 from contextlib import nullcontext
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from diary.batch import claims, running
 from diary.batch.checking import PromptList
 from diary.batch.display import Display
-from diary.batch.following import Follower, tally
+from diary.batch.following import Follower, Tally, tally
 from diary.models import Batch
 from diary.site import process
 
 LOOK_SECONDS = 0.5
 GRACE_SECONDS = 2  # After a halt, for answers that are paid for and on their way.
-WORKER_SECONDS = 10
+QUIET_SECONDS = 10
 
 
 def see_through(batch: Batch, prompts: PromptList, display: Display) -> Counter[str]:
@@ -30,7 +31,7 @@ def see_through(batch: Batch, prompts: PromptList, display: Display) -> Counter[
 
     here = nullcontext() if batch.queued else running.share_of(batch.pk, display.hear)
     with display.bar(prompts.total, tally(rows).done), here as share:
-        halted, looked, busy = "", 0.0, time.monotonic()
+        halted, looked, busy, before = "", 0.0, 0.0, None
         while follower.left and not halted:
             if share:
                 share.fill(batch.concurrency)
@@ -40,9 +41,10 @@ def see_through(batch: Batch, prompts: PromptList, display: Display) -> Counter[
                 show()
                 display.progress(now := tally(rows), prompts.total)
                 halted, looked = _why_halted(batch), time.monotonic()
-                busy = looked if now.running or share else busy
-                if looked > busy + WORKER_SECONDS:
-                    display.say_now_and_then("worker", _("Waiting for a worker. Start one with ./run worker."), 300)
+                if now != before or (share and share.running):
+                    before, busy = now, looked
+                elif looked > busy + QUIET_SECONDS:
+                    _look_into_the_quiet(batch, now, display)
             if follower.left and not halted:
                 share.wait(LOOK_SECONDS / 2) if share else time.sleep(LOOK_SECONDS)
         # What is still running after a full list is a line that a second command has added.
@@ -54,6 +56,17 @@ def see_through(batch: Batch, prompts: PromptList, display: Display) -> Counter[
         display.say(_("The batch stopped. %(cause)s") % {"cause": halted})
     counts["tokens"] = tally(rows).used
     return counts
+
+
+def _look_into_the_quiet(batch: Batch, now: Tally, display: Display) -> None:
+    row = Batch.objects.filter(pk=batch.pk)
+    if now.running and not batch.queued:
+        display.say_now_and_then("quiet", _("Waiting for another process that is running this batch."), 300)
+    elif row.filter(paused_until__gt=timezone.now()).exists():
+        display.hear({"stage": "throttled"})
+    elif batch.queued and not now.running:
+        row.filter(queued=False).update(queued=True)  # A command without --queue took the batch over, and has ended.
+        display.say_now_and_then("quiet", _("Waiting for a worker. Start one with ./run worker."), 300)
 
 
 def _why_halted(batch: Batch) -> str:

@@ -7,12 +7,13 @@ import pytest
 from django.db import connection
 
 from diary.accounts.deletion import delete_account
-from diary.batch import claims
+from diary.batch import claims, watching
 from diary.chat import chats
 from diary.entries import trash
 from diary.llm import local
 from diary.llm.endpoint import configure
 from diary.models import Batch, Diary, Prompt, Turn
+from diary.site import process
 from tests.batch.helpers import is_first_round, notes, paid_for, prompt_of
 from tests.support.model_server import call, diarist, fail, say, tool_names
 
@@ -218,6 +219,18 @@ def test_a_batch_ends_when_its_writers_account_is_deleted(batch, model, writer):
     model.script(respond)
     assert not batch(notes(3), "--concurrency", "1", user="writer").ok
     assert (len(model.requests), Diary.objects.count(), Prompt.objects.count()) == (1, 0, 0)
+
+
+def test_a_live_process_keeps_its_prompt_and_the_command_says_what_it_waits_for(batch, model, monkeypatch):
+    model.script(fail(400, "No."))
+    batch("Rain")
+    Prompt.objects.update(stage="running", owner=7)
+    looks = iter([True] * 4)
+    monkeypatch.setattr(process, "is_alive", lambda number: next(looks, False))
+    monkeypatch.setattr(watching, "QUIET_SECONDS", 0)
+    ran = batch("Rain")
+    assert ran.ok
+    assert "Waiting for another process" in ran.err
 
 
 def test_the_queue_needs_redis_and_says_so_before_storing_anything(batch):

@@ -9,11 +9,10 @@ from django.utils.translation import gettext as _
 from diary.archive.dates import ORDERS
 from diary.batch import checking, files, loading, queue, watching
 from diary.batch.checking import PromptList
-from diary.batch.display import Display, harmless
+from diary.batch.display import Display
 from diary.batch.files import PromptFile
 from diary.batch.tables import HEADERS
 from diary.chat import failures, model
-from diary.limits import Refused
 from diary.management.base import WriterCommand
 from diary.models import Writer
 
@@ -59,8 +58,6 @@ class Command(WriterCommand):
                     message = _("The file was read as %(encoding)s. If that is wrong, name another with --encoding.")
                     self.display.say(message % {"encoding": file.encoding})
                 (self.show_plan if options["dry_run"] else self.run_batch)(writer, file, prompts, options)
-        except Refused as refusal:
-            raise CommandError(harmless(str(refusal))) from refusal
         except DatabaseError as error:
             cause = failures.explain(error)[1] if failures.is_disk_full(error) else _("The database cannot be used.")
             raise CommandError(f"{cause} {_('Run the same command to carry on.')}") from error
