@@ -101,6 +101,7 @@ def day(notes: str) -> str:
         ("I saw a friend yesterday.", "yesterday"),
         ("Finished off yesterday's soup, then did some work.", "today"),
         ("The shop is shut until 9 June, so I can't go on Friday.", "today"),
+        ("On Thursday the bus was late.", "on Thursday"),
     ]
     return listing("Diary notes, each with the day that it tells about.", ("Notes", "Day"), examples, notes)
 
