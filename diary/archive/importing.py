@@ -1,6 +1,7 @@
 """Bring a source's entries into a writer's diary, a batch at a time. Stopping at any moment loses nothing."""
 
 from collections.abc import Callable
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from django.utils import timezone
@@ -13,7 +14,7 @@ from diary.archive.reading import Reading
 from diary.archive.records import Note, Options, Record
 from diary.archive.report import Report
 from diary.archive.saving import Saver
-from diary.models import Diary, Origin, Writer
+from diary.models import Diary, Origin, Revision, Writer
 
 _TELL_EVERY = 200
 
@@ -61,6 +62,8 @@ class _Importer:
             self.report.already += 1
         elif pk := self.known.same(record, key):
             self._already(record, pk)
+            if record.pictures:
+                self._bring_late_photos(record, pk)
             if record.exported:
                 self.exported_again[pk] = record
                 if len(self.exported_again) >= _TELL_EVERY:
@@ -92,6 +95,29 @@ class _Importer:
         self._already(record, diary.pk)
         if latest.number == 1 or letters(record.body) != letters(latest.body):  # or else it was extended before
             self._changed(record)
+
+    def _bring_late_photos(self, record: Record, pk: int) -> None:
+        """The first import may have had the text alone, as from a JSON file without its folder."""
+        history = list(Revision.objects.filter(diary=pk, diary__trashed_at=None).defer("html").order_by("number"))
+        if record.exported:
+            last = record.exported.revisions[-1]
+            offered = len({diaryai.photo_id(picture) for picture in record.pictures} & set(last.photo_ids))
+            imported = [each for each in history if each.created_at == last.created_at][-1:]
+        else:
+            offered, imported = len({picture.identity for picture in record.pictures}), history[:1]
+        if not imported:
+            return
+        imported += takewhile(lambda each: each.origin == Origin.IMPORT, history[history.index(imported[0]) + 1 :])
+        if offered <= max(len(each.photo_ids) for each in imported):
+            return
+        # An import that added text may have been of a later copy than this one.
+        is_as_imported = imported[-1] == history[-1] and all(
+            len(before.photo_ids) < len(after.photo_ids) and not has_grown(after.body, before.body)
+            for before, after in pairwise(imported)
+        )
+        if not (is_as_imported and self.saver.add_photos(history[-1], record)):
+            reason = _("The entry has been changed since it was imported, so its missing photos are not added.")
+            self.report.note(Note(reason, record.name))
 
     def _already(self, record: Record, pk: int) -> None:
         self.report.already += 1

@@ -91,10 +91,12 @@ class Record:
     def not_a_photo(self, file: str) -> None:
         self.leave_out(_("Videos, recordings and documents are not kept."), file)
 
-    def no_field_for(self, *, star: object = None, place: object = None, comments: object = None) -> None:
-        if star:
-            self.leave_out(_("Stars are not kept."))
-        if place:
+    def star(self, starred: object) -> None:
+        if starred:
+            self.tags.append("★")
+
+    def no_field_for(self, *, place: object = None, comments: object = None) -> None:
+        if place:  # As text or a tag, a street address would be published with the entry.
             self.leave_out(_("Places and weather are not kept."))
         if comments:
             self.leave_out(_("Readers' comments are not kept."))

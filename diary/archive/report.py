@@ -16,6 +16,7 @@ class Report:
     new: int = 0
     already: int = 0
     extended: int = 0
+    illustrated: int = 0
     photos: int = 0
     chats: int = 0
     public: int = 0  # of the new entries, at their source
@@ -34,7 +35,7 @@ class Report:
 
     @property
     def has_news(self) -> bool:
-        return bool(self.new or self.extended or self.chats)
+        return bool(self.new or self.extended or self.illustrated or self.chats)
 
     def nothing_found(self) -> str:
         return _(
@@ -47,6 +48,7 @@ class Report:
         counts = [
             (_("Already here"), self.already),
             (_("Longer than when last imported"), self.extended),
+            (_("With photos that were missing before"), self.illustrated),
             (_("Could not be read"), sum(map(len, self.failed.values()))),
             (_("Photos"), self.photos),
             (_("Chats"), self.chats),

@@ -17,7 +17,7 @@ from diary.archive.source import READ_ERRORS
 from diary.entries import images, photos, revisions, sharing, writes
 from diary.entries.content import Content
 from diary.limits import Conflict, Refused
-from diary.models import Diary, Mood, Origin, Photo, Prompt, Source, Visibility, Writer
+from diary.models import Diary, Mood, Origin, Photo, Prompt, Revision, Source, Visibility, Writer
 from diary.models.ids import random_id
 
 # Small enough that the site's other writes never wait long.
@@ -91,6 +91,26 @@ class Saver:
             except Conflict:
                 return False
         self.report.extended += 1
+        return True
+
+    def add_photos(self, latest: Revision, record: Record) -> bool:
+        """Add the same text with its photos as a revision, unless the entry is being edited just now."""
+        if not self.preview:
+            known, counted = set(self._photos), self.report.photos
+            if record.exported:
+                last = self._restored(record, record.exported).history[-1]
+                content, marks = Content.of(last), latest.spans
+            else:
+                content, marks = self._content(record), []
+            if len(content.photo_ids) <= len(latest.photo_ids):  # The missing ones are damaged, as they were before.
+                photos.delete_unused([self._photos.pop(identity) for identity in self._photos.keys() - known])
+                self.report.photos = counted
+                return True
+            try:
+                writes.revise(latest.diary, content, base=latest.number, origin=Origin.IMPORT, marks=marks)
+            except Conflict:
+                return False
+        self.report.illustrated += 1
         return True
 
     def _content(self, record: Record) -> Content:

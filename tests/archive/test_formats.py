@@ -92,7 +92,7 @@ def test_jrnl_reads_the_users_own_date_format(tmp_path, header):
     text = f"{header} Title. Then @home. *\n[1] note, me@example.com\n[2001-01-01] too\n\n{header} 雨だ。寒い #散歩\n"
     (first, second), _ = read(file(tmp_path, text))
     assert first.time == second.time == dt.datetime(2013, 6, 9, 15, 39)
-    assert (first.title, first.tags) == ("Title.", ["home"])
+    assert (first.title, first.tags) == ("Title.", ["home", "★"])
     assert first.body == "Then @home.\n[1] note, me@example.com\n[2001-01-01] too"
     assert (second.title, second.body, second.tags) == ("雨だ。", "寒い #散歩", ["散歩"])
 

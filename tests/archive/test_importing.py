@@ -1,4 +1,5 @@
 import datetime as dt
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -16,6 +17,7 @@ from tests.archive.sources import (
     every_format,
     file,
     folder,
+    journey,
     movable_type,
     post,
     saved,
@@ -148,3 +150,46 @@ def test_real_exports_arrive_whole_and_once(writer, samples, name, entries, phot
     report = run(writer, samples / "imports" / name)
     assert (report.new, report.photos, report.public, report.failed) == (entries, photos, public, {})
     assert run(writer, samples / "imports" / name).new == 0
+
+
+def with_photos(tmp_path, *present):
+    listed = [{"identifier": name, "md5": name} for name in "ab"]
+    journal = day_one({"text": "A\nB ![](dayone-moment://a) C", "photos": listed})
+    return zipped(tmp_path, {"J.json": journal, **{f"photos/{name}.jpeg": JPEG for name in present}})
+
+
+def test_photos_that_were_missing_come_with_a_later_import_once(writer, tmp_path):
+    run(writer, with_photos(tmp_path))
+    assert run(writer, with_photos(tmp_path, "a"), preview=True).has_news
+    reports = [run(writer, with_photos(tmp_path, *present)) for present in ("a", "ab", "ab", "a", "")]
+    assert [(each.new, each.illustrated, each.left_out) for each in reports] == [(0, 1, {})] * 2 + [(0, 0, {})] * 3
+    [revision] = saved(writer)
+    assert revision.body == "B ![](/photos/{}.jpg) C\n\n![](/photos/{}.jpg)".format(*revision.photo_ids)
+
+
+def test_late_photos_overwrite_no_edit_and_the_report_says_so(writer, tmp_path):
+    run(writer, with_photos(tmp_path))
+    diary = Diary.objects.get()
+    writes.revise(diary, replace(Content.of(diary.latest), body="Mine."))
+    assert "missing photos" in str(run(writer, with_photos(tmp_path, "a", "b")).left_out)
+    assert [each.body for each in saved(writer)] == ["Mine."]
+
+
+def test_an_export_first_imported_without_its_photos_gets_them_later(owner, writer, tmp_path):
+    run(owner, with_photos(tmp_path, "a", "b"))
+    call_command("export_diaries", tmp_path / "out.zip", user=owner.username)
+    with zipfile.ZipFile(tmp_path / "out.zip") as export:
+        run(writer, file(tmp_path, export.read("diaryai.json"), "diaryai.json"))
+    assert [run(writer, tmp_path / "out.zip").illustrated for _ in range(2)] == [1, 0]
+    assert set(saved(writer)[0].photo_ids) == set(Photo.objects.filter(owner=writer).values_list("pk", flat=True))
+    assert len(saved(writer)[0].photo_ids) == 2
+
+
+def test_a_star_becomes_a_tag(writer, tmp_path):
+    files = {
+        "J.json": day_one({"text": RAIN, "starred": True, "tags": ["home"]}, {"text": SUN, "starred": False}),
+        "journey.json": journey("Plums.", favourite=True),
+        "journal.txt": "[2020-08-31 14:32] Jam. *\n",
+    }
+    run(writer, zipped(tmp_path, files))
+    assert sorted(each.tags for each in saved(writer)) == [[], ["home", "★"], ["★"], ["★"]]

@@ -34,7 +34,8 @@ def record(name: str, entry: dict[str, Any], source: Source, file: str, photos: 
     result.serial = text.clean(entry.get("uuid"))
     result.place = "" if result.serial else str(entry["creationDate"])
     result.content = fingerprint(entry["creationDate"], written)
-    result.no_field_for(star=entry.get("starred"), place=place or entry.get("weather"))
+    result.star(entry.get("starred"))
+    result.no_field_for(place=place or entry.get("weather"))
 
     own = media_of(entry)
     others = {

@@ -24,10 +24,8 @@ def record(name: str, entry: dict[str, Any], source: Source, file: str) -> Recor
     result.place = "" if result.serial else str(time.timestamp())
     result.content = fingerprint(time.timestamp(), written)
     weather = entry.get("weather")
-    result.no_field_for(
-        star=entry.get("favourite"),
-        place=entry.get("address") or (isinstance(weather, dict) and weather.get("description")),
-    )
+    result.star(entry.get("favourite"))
+    result.no_field_for(place=entry.get("address") or (isinstance(weather, dict) and weather.get("description")))
 
     is_html = entry.get("type") == "html" or written.startswith(("<p>", "<p "))
     pieces = [html.to_markdown(written, result, blank_lines=False) if is_html else written]

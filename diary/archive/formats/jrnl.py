@@ -112,5 +112,5 @@ def _record(name: str, day: dt.date, time: dt.datetime | None, title: str, body:
     result.content = fingerprint(when, f"{title} {body}")
     if len(title) > text.TITLE_LENGTH:  # jrnl calls the first sentence the title, however long it is
         result.title, result.body = "", f"{title}\n{body}"
-    result.no_field_for(star=starred)
+    result.star(starred)
     return result
