@@ -26,10 +26,10 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     lookups: tuple[str, ...] = ()
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
+        return self.admin_site.has_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_staff  # The queryset decides what.
+        return self.admin_site.has_permission(request)  # The queryset decides what.
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

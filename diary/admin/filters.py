@@ -1,5 +1,6 @@
 """Narrowing the list of entries. Each filter asks only about the revision that the reviewer is shown."""
 
+import unicodedata
 from typing import Any
 
 from django.contrib import admin
@@ -14,6 +15,8 @@ from diary.entries.search.query import MAX_LENGTH, MAX_WORDS
 from diary.models import Diary, Review, Writer
 
 _RECENT = 200
+# To full-width ASCII and half-width kana.
+_OTHER_WIDTH = {ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(0xFF01, 0xFFA0)}
 
 
 class Waiting(admin.SimpleListFilter):
@@ -78,5 +81,7 @@ def matching(reviewer: Writer, query: str) -> Q:
     others = Q()
     for word in query[:MAX_LENGTH].split()[:MAX_WORDS]:
         fields = ("submitted__title", "submitted__body", "author__username", "author__display_name")
-        others &= Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR)
+        usual = unicodedata.normalize("NFKC", word)
+        spellings = {word, usual, unicodedata.normalize("NFD", usual).translate(_OTHER_WIDTH)}
+        others &= Q(*((f"{field}__icontains", each) for field in fields for each in spellings), _connector=Q.OR)
     return shown.own_or_others(reviewer, Q(pk__in=search.matching(reviewer, query)), others)

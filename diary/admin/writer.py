@@ -10,7 +10,7 @@ from allauth.mfa.admin import Authenticator
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
@@ -20,8 +20,15 @@ from diary.limits import Refused
 from diary.models import Writer
 
 admin.site.unregister([EmailAddress, Authenticator])  # They show secrets, and would add a second factor for anyone.
-# Django's own form knows neither the limit on attempts nor the second factor, so not even staff are given it.
-admin.site.login = secure_admin_login(RedirectView.as_view(pattern_name="admin:index"))  # type: ignore[method-assign]
+_to_index = RedirectView.as_view(pattern_name="admin:index")
+
+
+def _login(request: HttpRequest) -> HttpResponseBase:
+    """Django's own form knows neither the limit on attempts nor the second factor, so nobody is given it."""
+    return _to_index(request) if admin.site.has_permission(request) else secure_admin_login(_to_index)(request)
+
+
+admin.site.login = _login  # type: ignore[assignment]
 
 
 def _action(change: Callable[[Writer], None], label: Promise) -> Callable[..., None]:

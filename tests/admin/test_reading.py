@@ -177,3 +177,18 @@ def test_queries_do_not_grow_with_rows(as_owner, owner, writer):
             yield len(queries)
 
     assert list(counts()) == list(counts())
+
+
+@pytest.mark.parametrize("spellings", [("カフェ", "ｶﾌｪ"), ("パン", "ﾊﾟﾝ"), ("JR2", "ＪＲ２")])
+def test_others_entries_are_found_in_either_width(as_owner, writer, spellings):
+    found = {published(writer, f"駅の{word}に行った。").pk for word in spellings}
+    published(writer)
+    assert [set(listed(as_owner.get(LIST, {"q": word}))) for word in spellings] == [found, found]
+
+
+def test_a_reviewer_who_is_not_staff_gets_past_the_admins_sign_in_and_sees_batches(client, writer):
+    client.force_login(writer)
+    assert client.get("/admin/login/").status_code == 403
+    writer.groups.add(Group.objects.get(name="Reviewers"))
+    assert "/admin/diary/batch/" in client.get("/admin/login/", follow=True).text
+    assert client.get("/admin/diary/batch/").status_code == 200
