@@ -34,15 +34,16 @@ def create(
     generation: Generation | None = None,
     turn: Turn | None = None,
     uid: str = "",
+    marks: Sequence[tuple[int, int]] = (),
 ) -> Diary:
-    """A new private entry. A `uid` that is taken raises IntegrityError."""
+    """A new private entry. A `uid` that is taken raises IntegrityError. `marks` are those of a text that it copies."""
     content = content.cleaned()
     content.check()
     turn = generation.turn if generation else turn
     revision = revisions.build(
         content,
         author.pk,
-        marks=_unsupported(content, generation),
+        marks=marks or _unsupported(content, generation),
         number=1,
         origin=Origin.MODEL if generation else Origin.PERSON,
         model=generation.model if generation else "",

@@ -124,3 +124,11 @@ def test_an_edit_that_would_share_open_marks_asks_first(client, owner, answer, l
 def test_a_preview_renders_and_saves_nothing(client):
     assert "<strong>cold</strong>" in client.post("/diaries/preview/", NEW | {"body": "**cold**"}).text
     assert not Diary.objects.exists()
+
+
+def test_saving_an_edit_as_a_new_entry_keeps_its_open_marks(client, owner):
+    diary = entry(owner, "I swam with Mina.", said=["I swam."])
+    writes.revise(diary, replace(Content.of(diary.latest), body="Changed in another tab."))
+    client.post("/diaries/new/", NEW | {"entry": diary.uid, "base": 1, "body": "At last I swam with Mina."})
+    copy = Diary.objects.latest("pk").latest
+    assert ["Mina" in copy.body[start:end] for start, end in copy.spans] == [True]

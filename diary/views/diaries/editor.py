@@ -33,11 +33,14 @@ def _create_once(request: own.Request, content: Content) -> Diary:
     """The same words from the same form get the same id, so the database refuses a second copy."""
     sent = ascii((request.user.pk, request.POST.get("key") or random_id(), content))
     uid = base64.b32encode(salted_hmac("entry", sent, algorithm="sha256").digest()[:10]).decode().lower()
+    # "Save as a new entry" must neither settle open marks, nor open to the model what was kept from it.
+    edited = Diary.objects.filter(author=request.user, uid=_edited(request)).first()
+    old = edited.revisions.filter(number=_base(request)).first() if edited else None
+    marks = grounding.carry(old.spans, old.body, content.body) if old else []
     try:
         with transaction.atomic():
-            diary = writes.create(request.user, content, uid=uid)
-            # "Save as a new entry" must not open to the model what was kept from it.
-            if Diary.objects.filter(author=request.user, uid=_edited(request), hidden_from_model=True).exists():
+            diary = writes.create(request.user, content, uid=uid, marks=marks)
+            if edited and edited.hidden_from_model:
                 writes.hide_from_model(diary, True)
             return diary
     except IntegrityError:
