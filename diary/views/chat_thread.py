@@ -54,6 +54,12 @@ class Shown:
         return "" if self.running else live.error_of(self.turn)
 
     @property
+    def is_erased(self) -> bool:
+        """A message that was saved word for word has no answer either, but still has its entry."""
+        turn = self.turn
+        return turn.state == State.DONE and not (turn.transcript or self.cards or turn.entries.exists())
+
+    @property
     def question(self) -> dict[str, Any] | None:
         if self.turn.state != State.WAITING:
             return None

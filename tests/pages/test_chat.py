@@ -91,9 +91,15 @@ def test_the_card_of_a_trashed_entry_says_so_and_an_erased_one_leaves_only_the_m
     diary = chats.save_verbatim(chats.start(writer), "It rained.", photo_ids=[picture.id])
     assert diary.get_absolute_url() in read() and picture.id in read()
     trash.move_to_trash(diary)
-    assert "in the trash" in read() and diary.get_absolute_url() not in read()
+    assert "in the trash" in read() and diary.get_absolute_url() not in read() and "was erased" not in read()
     trash.empty(writer)
+    assert "was erased" in read()
     assert "It rained." in read() and "in the trash" not in read() and picture.id not in read()
+
+
+def test_an_unanswered_message_that_was_saved_word_for_word_is_not_called_erased(read, writer):
+    chats.save_verbatim(talk(writer, state=State.FAILED, transcript=[]), "It rained.")
+    assert "was erased" not in read()
 
 
 def test_only_the_last_turn_can_be_confirmed_or_retried(read, writer):
