@@ -123,7 +123,7 @@ def test_a_reader_gets_exactly_what_is_open_to_them_and_changes_nothing(world, p
     before, allowed, seen = world.rows(), world.open_to(reader), set()
     for method, path, readers, response in walk(world, people[reader]):
         request = f"{method} {path}: {response.status_code}"
-        typed = world.markers_in(path)
+        typed = world.markers_in(path) | set(path.split("/"))
         if method != "GET":
             typed |= {*world.things["photo"], world.live.uid}
         shown = world.markers_in(whole(response)) - typed

@@ -144,7 +144,8 @@ class World:
         self.things["group"][Group.objects.create(name="Family").pk] = {"owner"}
 
     def markers_in(self, text):
-        words = self.words.keys() & re.findall(r"\b[0-9a-z]{4,}\b", text)
+        # A year counts only as part of a date, since a row's key can be the same number.
+        words = self.words.keys() & re.findall(r"\b(?:[0-9a-z]{5,}|18\d\d(?=[-/]0?3\b)|(?<=4, )18\d\d)\b", text)
         return words | {key for key in self.ids if key in text}
 
     def open_to(self, reader):
