@@ -1,6 +1,7 @@
 """The ASGI application: static files, then Django, with a clean start and stop."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 from typing import Any
@@ -38,6 +39,7 @@ async def _lifespan(receive: Any, send: Any) -> None:
     if (parent := multiprocessing.parent_process()) and os.name == "posix":
         # A worker whose supervisor was killed would otherwise keep the port for ever.
         asyncio.get_running_loop().add_reader(parent.sentinel, os._exit, 1)
+    gc.freeze()  # What start-up made lives for ever, so the collector need not keep walking it.
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await runner.shut_down(GRACE_SECONDS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import orjson
 from django.db.models import Q
@@ -29,6 +30,11 @@ class Exchange:
         )
         unanswered = [{"role": "tool", "call_id": call.id, "content": NOT_RUN} for call in pending(self.transcript)]
         return [{"role": "user", "content": text}, *self.transcript, *unanswered]
+
+    @cached_property
+    def tokens(self) -> int:
+        """A token for three bytes: right for Japanese, and a little cautious for English."""
+        return len(orjson.dumps(self.messages())) // 3
 
 
 def load(turn: Turn, *, may_recall: bool) -> list[Exchange]:
@@ -77,16 +83,11 @@ def mentions_withheld(turn: Turn) -> bool:
 
 def window(earlier: Sequence[Exchange], current: Exchange, tokens: int) -> list[Exchange]:
     """The latest whole turns that fit beside the current one, which is never cut."""
-    left = tokens - _tokens(current)
+    left = tokens - current.tokens
     start = len(earlier)
-    while start and (left := left - _tokens(earlier[start - 1])) >= 0:
+    while start and (left := left - earlier[start - 1].tokens) >= 0:
         start -= 1
     return list(earlier[start:])
-
-
-def _tokens(exchange: Exchange) -> int:
-    """A token for three bytes: right for Japanese, and a little cautious for English."""
-    return len(orjson.dumps(exchange.messages())) // 3
 
 
 def calls_of(message: Message) -> list[Call]:

@@ -1,6 +1,7 @@
 """What we say to a model that can call tools. It holds no example, since models copy examples into entries."""
 
 import datetime as dt
+from functools import lru_cache
 
 from diary.models import Mode, Rewrite, Turn, Writer
 
@@ -43,6 +44,7 @@ def style(writer: Writer) -> list[str]:
     return [REWRITING[Rewrite(writer.rewrite)], *([f"The writer's note on style: {note}"] if note else [])]
 
 
+@lru_cache(maxsize=8)
 def _calendar(today: dt.date) -> str:
     """Spelt out, because models miscount days."""
     monday = today - dt.timedelta(today.weekday())
