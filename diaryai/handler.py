@@ -6,6 +6,7 @@ up only its own thread, and a streaming response goes back to the event loop hol
 """
 
 import asyncio
+import io
 from collections.abc import AsyncIterator, Iterator
 from typing import IO, Any
 
@@ -15,6 +16,8 @@ from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.db import close_old_connections
 from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from diary import limits
 from diary.site import threads
@@ -35,8 +38,7 @@ class PooledHandler(ASGIHandler):
         except RequestAborted:
             return
         except TooLarge:
-            detail = f"The upload is over the limit of {limits.PHOTO_BYTES // 1_000_000} MB."
-            await self.send_response(JsonResponse({"detail": detail}, status=413), send)
+            await self.send_response(self._too_large(scope), send)
             return
         with body:
             response = await threads.in_request_thread(self._respond, scope, body)
@@ -44,6 +46,13 @@ class PooledHandler(ASGIHandler):
             await self._stream(response, receive, send)
         else:
             await self.send_response(response, send)
+
+    def _too_large(self, scope: dict[str, Any]) -> JsonResponse:
+        """In the browser's language, as nobody is signed in yet."""
+        request, _refusal = self.create_request(scope, io.BytesIO())
+        with translation.override(translation.get_language_from_request(request) if request else None):
+            detail = _("The upload is over the limit of %(limit)s MB.") % {"limit": limits.PHOTO_BYTES // 1_000_000}
+        return JsonResponse({"detail": detail}, status=413)
 
     def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)

@@ -155,6 +155,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語")]
+FORMAT_MODULE_PATH = "diary.locale"
 TIME_ZONE = "UTC"
 MACHINE_ZONE = environment.machine_zone()  # Read here, before Django sets TZ to the above.
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.generic import RedirectView
 
 from diary.accounts import deletion, roles
@@ -58,7 +59,7 @@ class WriterAdmin(admin.ModelAdmin):
         _action(roles.make_reviewer, _("Make a reviewer")),
         _action(roles.make_owner, _("Make an owner")),
         _action(roles.make_writer, _("Make an ordinary writer")),
-        _action(roles.deactivate, _("Deactivate")),
+        _action(roles.deactivate, pgettext_lazy("an account", "Deactivate")),
         _action(roles.reactivate, _("Reactivate")),
     ]
 

@@ -39,8 +39,7 @@ def save_verbatim(chat: Chat, text: str = "", *, key: str = "", photo_ids: Seque
         turns.add(chat, turns.check_text(text), key=key, mode=Mode.NONE, state=State.DONE, photo_ids=photo_ids)
     last_saved = chat.turns.filter(revisions__diary__trashed_at=None, revisions__isnull=False).order_by("-pk").first()
     unsaved = list(chat.turns.filter(pk__gt=last_saved.pk if last_saved else 0).order_by("pk"))
-    # "Write my diary" with nothing typed sends its own label, which is no part of the day.
-    own = [turn for turn in unsaved if not (turn.mode == Mode.WRITE and turn.text == _("Write my diary"))]
+    own = [turn for turn in unsaved if not (turn.mode == Mode.WRITE and turns.is_button(turn.text))]
     if not own:
         raise Refused(_("There are no unsaved words in this chat. Write something first."))
     body = "\n\n".join(turn.text for turn in own)

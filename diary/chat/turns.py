@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Q, Sum
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from diary import limits
@@ -25,6 +25,15 @@ RELEASED: dict[str, Any] = {"owner": None, "followed": False, "live": {}}
 
 class TooFast(Refused):
     status = 429
+
+
+def is_button(text: str) -> bool:
+    """With nothing typed, "Write my diary" sends its own label, in the language that the writer then had."""
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            if text == _("Write my diary"):
+                return True
+    return False
 
 
 def check_text(text: str) -> str:

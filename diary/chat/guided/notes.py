@@ -1,10 +1,9 @@
 """Which of the writer's messages go into an entry."""
 
-from django.utils.translation import gettext as _
-
 from diary.chat.calls import Conversation
 from diary.chat.guided import reading
 from diary.chat.history import Exchange
+from diary.chat.turns import is_button
 from diary.models import Turn
 from diary.site.threads import in_database
 
@@ -26,10 +25,6 @@ async def gather(talk: Conversation, *, asked: bool) -> str:
         elif gist.has_news:
             lines.append(text)
     return "\n".join(lines)
-
-
-def is_button(text: str) -> bool:
-    return text == _("Write my diary")
 
 
 def _turns_since_entry(turn: Turn, asked: bool) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from django.utils.translation import gettext as _
 
-from diary.chat import history, replies
+from diary.chat import history, replies, turns
 from diary.chat.calls import Conversation
 from diary.chat.guided import notes, prompts, reading, writing
 from diary.chat.live import cards
@@ -54,7 +54,7 @@ async def ask(talk: Conversation) -> Answer:
         return Answer(_not_done())
     if entry:
         return Answer(_("I found nothing new to add to your entry: %(link)s") % {"link": entry.diary.url})
-    if turn.mode == Mode.WRITE and not notes.is_button(turn.text):
+    if turn.mode == Mode.WRITE and not turns.is_button(turn.text):
         return await _save(talk, turn.text)
     return Answer(_("Tell me something about your day first, and I will write it down."))
 

@@ -45,5 +45,8 @@ class Login(SessionAuth):
         """Nobody at all is a 401, before the CSRF check can make it a 403."""
         if not isinstance(request.user, Writer):
             return None
-        super().__call__(request)
+        try:
+            super().__call__(request)
+        except HttpError as error:  # Ninja's wording is for programmers, and in English only.
+            raise HttpError(403, _("This page failed the CSRF check. Reload it, with cookies allowed.")) from error
         return Caller(request.user, may_publish=True)
