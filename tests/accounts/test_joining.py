@@ -103,3 +103,10 @@ def test_only_an_owner_invites_or_revokes(owner, reviewer):
     assert client.post("/settings/people/").status_code == 404
     assert client.post(f"/settings/people/invitations/{pk}/revoke/").status_code == 404
     assert Invitation.objects.get().pk == pk
+
+
+@pytest.mark.parametrize(("address", "is_local"), [("http://127.0.0.1:8000", True), ("http://diary.example", False)])
+def test_the_owner_is_told_when_an_invitation_opens_on_no_other_computer(client, owner, settings, address, is_local):
+    settings.DIARY_SITE_URL = address
+    client.force_login(owner)
+    assert ("only on this computer" in client.post("/settings/people/").text) == is_local

@@ -1,5 +1,7 @@
 """The owner's settings page for invitations."""
 
+from urllib.parse import urlsplit
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -36,7 +38,8 @@ def listing(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         form, secret = InvitationForm(), invitations.invite(owner, **form.cleaned_data)
     context = {"form": form, "secret": secret, "invitations": Invitation.objects.open().order_by("-pk")}
-    return render(request, "settings/people.html", {**context, "days": invitations.LIFE.days})
+    is_local = secret and urlsplit(secret).hostname in ("127.0.0.1", "localhost", "::1")
+    return render(request, "settings/people.html", {**context, "days": invitations.LIFE.days, "is_local": is_local})
 
 
 @login_required
