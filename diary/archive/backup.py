@@ -36,7 +36,7 @@ def write_backup(path: Path, *, photos: bool = True) -> list[str]:
     """Returns the photos that the database names, but whose files had been lost before."""
     database, folder = database_path(), Path(settings.DIARY_DATA_DIR)
     with (
-        replacing(path) as file,
+        replacing(path, MANIFEST) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
         tempfile.TemporaryDirectory(prefix=".backup-", dir=folder) as scratch,
     ):

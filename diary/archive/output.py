@@ -8,18 +8,28 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from diary.limits import Refused
 
 
+def destination(out: str, kind: str) -> Path:
+    """In a folder the file gets a dated name. A closing slash names a folder too, which need not exist yet."""
+    path = Path(out).expanduser()
+    if path.is_dir() or str(out).endswith("/"):
+        return path / f"diaryai-{kind}-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    return path
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """An earlier zip at `path` is replaced only once the new one is on disk. Any other file is left alone."""
+def replacing(path: Path, marker: str) -> Iterator[IO[bytes]]:
+    """An earlier zip that holds `marker` is replaced only once the new one is on disk. Any other file is left alone."""
     path = path.resolve()
     try:
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or zipfile.is_zipfile(path))):
-            raise Refused(_("%(path)s exists and is not a zip file. Choose another name.") % {"path": path})
+        if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds(path, marker))):
+            message = _("%(path)s exists, and this command did not make it. Choose another name.")
+            raise Refused(message % {"path": path})
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(prefix=".diaryai-", suffix=".part", dir=path.parent)  # mode 0600
         try:
@@ -32,3 +42,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise Refused(_("Cannot write %(path)s: %(reason)s") % {"path": path, "reason": error.strerror}) from error
+
+
+def _holds(path: Path, member: str) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return member in archive.namelist()
+    except zipfile.BadZipFile:
+        return False

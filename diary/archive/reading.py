@@ -12,7 +12,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from diary.archive import dates, jsonstream, schema, text
+from diary.archive import backup, dates, jsonstream, schema, text
 from diary.archive.formats import dayone, diaryai, journey, jrnl, markdown, movabletype, wordpress
 from diary.archive.records import MAX_ENTRY_CHARS, Note, Options, Record, Unreadable, attempt, too_long
 from diary.archive.source import READ_ERRORS, Source, opened
@@ -42,6 +42,7 @@ class Reading:
 
     def _source(self, path: Path, before_closing: Callable[[], None]) -> Iterator[Record | Note | diaryai.Chat]:
         with opened(path, self.options) as source:
+            _refuse_other_zips(source)
             files = sorted(name for name in source.files if source.lone or not _JUNK.search(name))
             # Our own export's JSON goes first, and claims the Markdown files that repeat it.
             files.sort(key=lambda name: posixpath.basename(name) != schema.FILE)
@@ -83,6 +84,13 @@ class Reading:
                 if not source.encoding.lower().startswith("utf"):
                     self.encodings.add(source.encoding)
             yield item
+
+
+def _refuse_other_zips(source: Source) -> None:
+    if source.zip and backup.MANIFEST in source.files and backup.DATABASE in source.files:
+        raise Unreadable(_("This is a backup of a whole site. The restore command puts it back."))
+    if source.zip and "xl/workbook.xml" in source.files:
+        raise Unreadable(_("This is a spreadsheet. The batch_prompts command writes an entry for each of its rows."))
 
 
 class _Vault:

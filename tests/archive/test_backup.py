@@ -118,3 +118,20 @@ def test_a_migration_is_preceded_by_a_backup_that_restores_without_touching_phot
     [automatic] = install.folder.glob("backups/before-*")
     install.run("restore", "--force", automatic)
     assert (bodies(install), files(install)) == (["Kept"], files(original))
+
+
+def test_a_backup_or_an_export_replaces_no_zip_but_one_of_its_own_kind(install, tmp_path):
+    made = {command: tmp_path / f"{command}.zip" for command in ("backup", "export_diaries")}
+    for command, path in [*made.items()] * 2:
+        install.run(command, path)
+    original = zipped(tmp_path, {"Journal.json": "{}"})
+    for command, path in [("export_diaries", original), ("export_diaries", made["backup"]), ("backup", original)]:
+        before = path.read_bytes()
+        assert "Choose another name" in install.run(command, path, check=False).stderr
+        assert path.read_bytes() == before
+    assert "restore" in install.run("import_diaries", made["backup"], check=False).stderr
+
+
+def test_a_closing_slash_names_a_folder_for_dated_backups(install, tmp_path):
+    install.run("backup", f"{tmp_path}/nightly/")
+    assert len(list(tmp_path.glob("nightly/diaryai-backup-*.zip"))) == 1

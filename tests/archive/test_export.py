@@ -206,7 +206,7 @@ def test_the_command_writes_a_private_file_whole_or_not_at_all(owner, tmp_path, 
     call_command("export_diaries", out)
     first = out.read_bytes()
     assert out.stat().st_mode & 0o777 == 0o600
-    with pytest.raises(CommandError, match="not a zip"):
+    with pytest.raises(CommandError, match="Choose another name"):
         call_command("export_diaries", other)
 
     def disk_full(handle):

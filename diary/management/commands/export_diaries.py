@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from diary.archive import schema
 from diary.archive.exporting import Totals, export
-from diary.archive.output import replacing
+from diary.archive.output import destination, replacing
 from diary.management.base import WriterCommand
 
 
@@ -14,13 +14,14 @@ class Command(WriterCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("out", metavar="OUT.zip", type=Path)
+        parser.add_argument("out", metavar="OUT.zip", help="a file, or a folder to put a dated one in")
 
     def handle(self, *args: Any, **options: Any) -> None:
         writer, totals = self.find_writer(options), Totals()
-        with replacing(options["out"]) as file:
+        path = destination(options["out"], "export")
+        with replacing(path, schema.FILE) as file:
             file.writelines(export(writer, totals))
         for photo in totals.missing_photos:
             self.stderr.write(_("The file of photo %(id)s is missing.") % {"id": photo})
         self.stderr.write(_("Entries: %(entries)d. Photos: %(photos)d. Chats: %(chats)d.") % vars(totals))
-        self.stdout.write(str(options["out"]))
+        self.stdout.write(str(path))

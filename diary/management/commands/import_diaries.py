@@ -53,7 +53,9 @@ class Command(WriterCommand):
             self.stderr.write(message)
 
     def _print(self, report: Report, preview: bool) -> None:
-        for reason, names in [*report.left_out.items(), *report.failed.items()]:
+        # The longest list first, so that it scrolls no other out of sight.
+        left_out = sorted(report.left_out.items(), key=lambda item: -len(item[1]))
+        for reason, names in [*left_out, *report.failed.items()]:
             self._line(f"{reason} ({len(names):,})")
             for name in names:
                 self._line(f"  {name}")
