@@ -5,10 +5,18 @@ import sys
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import CommandError, execute_from_command_line
+from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
 
 # Django's own commands that need a ready database. Ours prepare it themselves.
 NEED_DATABASE = {"createsuperuser", "changepassword", "shell", "dbshell", "dumpdata", "loaddata", "clearsessions"}
+
+
+def overview() -> str:
+    """Django's own list says nothing of a command, and hides ours among thirty that nobody here needs."""
+    names = sorted(name for name, app in get_commands().items() if app == "diary" and name != "migrate")
+    lines = [f"  {name:21}{load_command_class('diary', name).help}" for name in names]
+    closing = "With no command, the site starts. COMMAND --help lists its options, and help --commands adds Django's."
+    return "\n".join(["Commands:", *lines, "", closing])
 
 
 def main() -> None:
@@ -16,6 +24,9 @@ def main() -> None:
     arguments = sys.argv[1:] or ["start"]
     try:
         django.setup()
+        if arguments in (["help"], ["--help"], ["-h"]):
+            print(overview())
+            return
         if arguments[0] in NEED_DATABASE:
             from diary.site.prepare import prepare_database
 

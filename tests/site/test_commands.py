@@ -71,3 +71,8 @@ def test_a_bad_setting_is_named_with_no_traceback(install, name, value):
 def test_an_https_site_passes_the_deployment_check(install):
     install.env["DIARY_SITE_URL"] = "https://diary.example.com"
     assert "no issues" in install.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_help_says_what_each_of_our_commands_does(install):
+    printed = install.run("--help").stdout
+    assert re.search(r"backup +Back up the whole site", printed) and "sqlflush" not in printed

@@ -43,9 +43,11 @@ class Command(SiteCommand):
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             return socket.create_server((host, port), family=family, backlog=2048)
         except (OSError, OverflowError) as error:
+            # Python's own words repeat the address. A failed look-up has a negative number.
+            cause = os.strerror(number) if (number := getattr(error, "errno", 0) or 0) > 0 else str(error).rstrip(".")
             raise CommandError(
                 _("Cannot listen on %(host)s port %(port)s: %(cause)s. Choose another with --host or --port.")
-                % {"host": host, "port": port, "cause": error}
+                % {"host": host, "port": port, "cause": cause}
             ) from error
 
     def settle_address(self, host: str, port: int) -> None:
