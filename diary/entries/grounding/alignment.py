@@ -25,15 +25,8 @@ class Novelty:
     gap: int = 0  # lost words, not otherwise reworded, where this word's run of new words would have been said
     gap_detail: float = 0  # and their concreteness
     run: int = 1
-
-    @property
-    def fresh(self) -> float:
-        """From 0, when something like it was said, to 1."""
-        return min(1, max(0, 1.4 - 3 * self.near)) * (0.3 if self.kin else 1)
-
-    @property
-    def detail(self) -> float:
-        return self.fresh * self.word.concrete
+    fresh: float = 1  # 0 when something like it was said
+    detail: float = 0  # how fresh and concrete it is
 
 
 def align(sentences: list[Sentence], evidence: Evidence) -> dict[Word, Novelty]:
@@ -47,12 +40,14 @@ def align(sentences: list[Sentence], evidence: Evidence) -> dict[Word, Novelty]:
         nearby = range(max(0, centre - REACH), min(len(lost), centre + REACH))
         for word, said_at in places.items():
             if evidence.has(word):
-                sources[word] = min(said_at[-5:], key=lambda i: abs(i - centre), default=None)
-            elif (at := next((i for i in nearby if lost[i] and _spells(evidence.words[i], word)), None)) is not None:
+                sources[word] = _closest(said_at, centre)
+            elif (at := _respelt(word, evidence, nearby, lost)) is not None:
                 sources[word] = at
             else:
                 novel[word] = _compare(word, evidence, nearby, lost)
                 sources[word] = novel[word].rewords
+    if not novel:
+        return novel
     for source in sources.values():
         if source is not None:
             lost[source] = False
@@ -61,11 +56,19 @@ def align(sentences: list[Sentence], evidence: Evidence) -> dict[Word, Novelty]:
     return novel
 
 
+def _closest(places: list[int], centre: int) -> int | None:
+    return places[0] if len(places) == 1 else min(places[-5:], key=lambda i: abs(i - centre), default=None)
+
+
+def _respelt(word: Word, evidence: Evidence, nearby: range, lost: list[bool]) -> int | None:
+    return None if word.japanese else next((i for i in nearby if lost[i] and _spells(evidence.words[i], word)), None)
+
+
 def _lost(sentences: list[Sentence], evidence: Evidence) -> list[bool]:
     told = {key for sentence in sentences for word in sentence.words for key in word.keys}
     for sentence in sentences:  # what was typed in kana may have been cut into words in other places
-        sound = "".join(word.reading for word in sentence.words)
-        told.update(sound[i : i + length] for i in range(len(sound)) for length in range(1, KANA_PREFIX))
+        sound = "".join([word.reading for word in sentence.words])
+        told.update([sound[i : i + length] for length in range(1, KANA_PREFIX) for i in range(len(sound))])
     return [told.isdisjoint((*word.keys, word.reading[: KANA_PREFIX - 1])) for word in evidence.words]
 
 
@@ -76,17 +79,20 @@ def _compare(word: Word, evidence: Evidence, nearby: range, lost: list[bool]) ->
     novelty.kin = not evidence.keys.isdisjoint(related) or not evidence.related.isdisjoint(
         (*word.groups, *related) if word.japanese else word.keys
     )
-    kanji = set(HAS_KANJI.findall(word.text))
+    kanji, entry = set(HAS_KANJI.findall(word.text)), word.entry
     for i in nearby:
         said = evidence.words[i]
-        close = similarity(word.entry, said.entry) if word.entry and said.entry else 0
+        close = similarity(entry, said.entry) if entry and said.entry else 0
         if kanji and not kanji.isdisjoint(said.text + said.keys[0]):
             close = max(close, 0.15) + 0.1
         if novelty.kin and word.is_kin_of(said):
             close = max(close, 0.25) + 0.1
-        novelty.near = max(novelty.near, close)
-        if lost[i] and close > novelty.near_lost:
+        if close > novelty.near:
+            novelty.near = close
+        if close > novelty.near_lost and lost[i]:
             novelty.near_lost, novelty.rewords = close, i if close > SYNONYM else None
+    novelty.fresh = min(1, max(0, 1.4 - 3 * novelty.near)) * (0.3 if novelty.kin else 1)
+    novelty.detail = novelty.fresh * word.concrete
     return novelty
 
 
@@ -108,7 +114,7 @@ def _measure_gaps(sources: dict[Word, int | None], novel: dict[Word, Novelty], l
 def _spells(said: Word, word: Word) -> bool:
     """Whether `said` is the word shortened ("appt", "uni"), mistyped, or part of it ("candle" for "candlelight")."""
     short, full = said.text, word.text
-    if word.japanese or len(short) < 2 or len(full) > 30:
+    if len(short) < 2 or len(full) > 30:
         return False
     if min(len(short), len(full)) >= 4 and (short in full or full in short):
         return word.role != "name" or not said.entry

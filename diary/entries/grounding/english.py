@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from functools import lru_cache
 
-from .lexicon import look_up
+from .lexicon import Entry, look_up
 from .text import TITLES
 from .words import Role, Word, listed
 
@@ -63,36 +63,44 @@ def fold(word: str) -> str:
     return word if word.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
 
 
-def read_english(text: str, start: int, end: int) -> Iterator[Word]:
-    tokens = list(TOKEN.finditer(text, start, end))
-    long_words = [token[0] for token in tokens if len(token[0]) > 3]
-    headline = text[end - 1] not in ".!?" and all(word[0].isupper() for word in long_words)
-    compounds = list(HYPHENATED.finditer(text, start, end))
+def read_english(text: str, start: int, end: int) -> list[Word]:
+    headline = text[end - 1] not in ".!?" and all(
+        written[0].isupper() for written in TOKEN.findall(text, start, end) if len(written) > 3
+    )
+    compounds = list(HYPHENATED.finditer(text, start, end)) if "-" in text[start:end] else []
+    words = []
     previous = ""
-    for token in tokens:
-        form = CONTRACTION.sub("", fold(token[0]))
-        role = ROLES.get(form, "function" if form.endswith("n't") or len(form) == 1 else "content")
-        word = Word(*token.span(), form, role if token[0][0].isalpha() else "break", (form, *SHORTHAND.get(form, ())))
-        opens = not previous or OPENING.search(text[max(start, word.start - 5) : word.start].rjust(6, "x")) is not None
-        if hyphenated := next((m for m in compounds if m.start() <= word.start < m.end()), None):
-            word.keys += (fold(hyphenated[0]).replace("-", ""),)
-        if word.role == "content":
-            _describe(word, previous)
-        if token[0][0].isupper() and _is_name(word, token[0], opens or headline, text[word.end : word.end + 30]):
-            word.role, word.noun, word.verb = "name", True, False
+    for token in TOKEN.finditer(text, start, end):
+        written, (left, right) = token[0], token.span()
+        form, role, keys, lemma, entry = _token(written)
+        if compounds and (hyphenated := next((m for m in compounds if m.start() <= left < m.end()), None)):
+            keys += (fold(hyphenated[0]).replace("-", ""),)
+        word = Word(left, right, form, role, keys + lemma, entry)
+        if entry and entry.kind != "quality":
+            word.noun = previous not in BEFORE_VERB and entry.noun > (0 if previous in BEFORE_NOUN else 0.5)
+            word.verb = not word.noun
+        elif lemma and not entry:
+            word.noun = True
+        if written[0].isupper():
+            opens = not previous or OPENING.search(text[max(start, left - 5) : left].rjust(6, "x")) is not None
+            if _is_name(word, written, opens or headline, text[right : right + 30]):
+                word.role, word.noun, word.verb = "name", True, False
         previous = form
-        yield word
+        words.append(word)
+    return words
 
 
-def _describe(word: Word, previous: str) -> None:
-    meant = SHORTHAND.get(word.text, [])
-    word.entry = entry = look_up(meant[0] if len(meant) == 1 else word.text)
-    word.keys += (entry.lemma if entry else word.text.removesuffix("s").replace("'", ""),)
-    if not entry:
-        word.noun = True
-    elif entry.kind != "quality":
-        word.noun = previous not in BEFORE_VERB and entry.noun > (0 if previous in BEFORE_NOUN else 0.5)
-        word.verb = not word.noun
+@lru_cache(maxsize=2048)
+def _token(written: str) -> tuple[str, Role, tuple[str, ...], tuple[str, ...], Entry | None]:
+    """What is the same wherever a word stands: its form, role and keys, and a content word's lemma and entry."""
+    form = CONTRACTION.sub("", fold(written))
+    meant = SHORTHAND.get(form, [])
+    role = ROLES.get(form, "function" if form.endswith("n't") or len(form) == 1 else "content")
+    role = role if written[0].isalpha() else "break"
+    if role != "content":
+        return form, role, (form, *meant), (), None
+    entry = look_up(meant[0] if len(meant) == 1 else form)
+    return form, role, (form, *meant), (entry.lemma if entry else form.removesuffix("s").replace("'", ""),), entry
 
 
 def _is_name(word: Word, written: str, capital_anyway: bool, rest: str) -> bool:

@@ -62,7 +62,7 @@ class Evidence:
             self.numbers[value].append(number)
 
     def _add_japanese(self, word: Word, onward: str) -> None:
-        self.kana.update(onward[:length] for length in range(2, KANA_PREFIX + 1))
+        self.kana.update([onward[:length] for length in range(2, KANA_PREFIX + 1)])
         self.readings.add(word.reading)
         if word.keys[0] != word.text:  # ふたり is 二人
             for number in find_numbers(word.keys[0], 0, len(word.keys[0])):
@@ -96,7 +96,10 @@ class Evidence:
         return {(word.japanese, sound_of(word)) for word in self.words if word.noun}
 
     def places_of(self, word: Word) -> list[int]:
-        return next((self.places[key] for key in (*word.keys, word.reading) if key in self.places), [])
+        for key in word.keys:
+            if key in self.places:
+                return self.places[key]
+        return self.places.get(word.reading, [])
 
 
 def _as_text(message: str) -> str:

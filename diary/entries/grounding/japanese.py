@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 from .lexicon import Entry, look_up
@@ -23,6 +24,7 @@ CLOSED = frozenset(
 )
 
 
+@lru_cache(maxsize=2048)
 def hiragana(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(HIRAGANA)
 

@@ -25,6 +25,7 @@ class _Sudachi:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.dictionary: Any = None
+        self.tokenizer: Any = None
         self.last_used = 0.0
 
     def split(self, text: str, offset: int) -> list[Morpheme]:
@@ -34,21 +35,22 @@ class _Sudachi:
                 from sudachipy import Dictionary
 
                 self.dictionary = Dictionary(dict="small")
+                self.tokenizer = self.dictionary.tokenizer()
                 threading.Thread(target=self._close_when_idle, daemon=True).start()
             return [
                 Morpheme(
                     offset + m.begin(),
                     offset + m.end(),
-                    m.surface(),
+                    surface,
                     m.normalized_form(),
                     m.dictionary_form(),
                     m.reading_form(),
                     m.part_of_speech(),
                     tuple(m.synonym_group_ids()),
-                    text.startswith(("と", "も", "が"), m.end()) and self._is_given_name(m.surface()),
+                    text.startswith(("と", "も", "が"), m.end()) and self._is_given_name(surface),
                 )
-                for m in self.dictionary.tokenizer().tokenize(text)
-                if m.surface().strip()
+                for m in self.tokenizer.tokenize(text)
+                if (surface := m.surface()).strip()
             ]
 
     def _is_given_name(self, surface: str) -> bool:
@@ -59,7 +61,7 @@ class _Sudachi:
             time.sleep(IDLE_SECONDS)
             with self.lock:
                 if time.monotonic() - self.last_used >= IDLE_SECONDS:
-                    self.dictionary = None
+                    self.dictionary = self.tokenizer = None
                     return
 
 

@@ -56,8 +56,11 @@ SCALE = r"(?:dozen|hundred|thousand|million)\b"
 IN_WORDS = rf"\b(?:(?:(?:{BELOW_100}|{DIGITS})[- ])?{SCALE}(?:(?:[ ]and)?[- ](?=\w))?){{1,4}}(?:{BELOW_100})?(?<![- ])"
 AMOUNT = rf"(?:{IN_KANJI}|{IN_WORDS}(?<![ ]and)|\b(?:{BELOW_100})|{DIGITS})"
 HOUR = rf"(?:\b{_any(SMALL)}\b|\d\d?|{NUMERAL}{{1,3}})"
+# A quick look at the first letters spares most places in a text the long pattern below.
+OPENERS = dict.fromkeys(word[:3] for word in [*VALUES, *SCALES, *LOOSE, *LOOSE_TIMES, "quarter", "a ", "an "])
+MAY_START = rf"(?=[\d$£€¥]|(?<![a-z]){_any(OPENERS)}|{NUMERAL})"
 NUMBER = re.compile(
-    rf"""(?:(?P<hour>{HOUR})(?::(?P<minute>\d\d)(?::\d\d)?|時(?P<fun>半|(?:\d\d?|{NUMERAL}{{1,3}})分)
+    rf"""{MAY_START}(?:(?P<hour>{HOUR})(?::(?P<minute>\d\d)(?::\d\d)?|時(?P<fun>半|(?:\d\d?|{NUMERAL}{{1,3}})分)
             |(?<=[a-z])[-\ ](?P<spoken>(?={_any(TENS)}|fifteen)(?:{BELOW_100})))
         | \b(?P<part>half|quarter)[ ](?:(?P<to>to)[ ]|past[ ])?(?P<of>{HOUR})(?![-\w])
         | (?P<loose>(?<![a-z]){_any(LOOSE, LOOSE_TIMES)}(?![a-z]))

@@ -1,6 +1,7 @@
 """Text in either language, or both, as sentences of words and numbers."""
 
 import re
+from bisect import bisect_left, bisect_right
 from itertools import groupby
 
 from .english import read_english
@@ -20,27 +21,28 @@ def read(text: str) -> list[Sentence]:
 def _sentence(text: str, start: int, end: int) -> Sentence:
     words: list[Word] = []
     position = start
-    for run in JAPANESE_RUN.finditer(text, start, end):
-        words += read_english(text, position, run.start())
+    for run in () if text.isascii() else JAPANESE_RUN.finditer(text, start, end):
+        if position < run.start():
+            words += read_english(text, position, run.start())
         words += read_japanese(text, *run.span())
         position = run.end()
     words += read_english(text, position, end)
 
-    for is_name, group in groupby(words, key=lambda word: word.role == "name" and not word.japanese):
-        if is_name and len(name := list(group)) > 2:
+    named = [i for i, word in enumerate(words) if word.role == "name" and not word.japanese]
+    for _, adjacent in groupby(enumerate(named), key=lambda pair: pair[1] - pair[0]):
+        if len(name := [words[i] for _, i in adjacent]) > 2:
             for word in name:  # NYC vouches for New York City
                 word.keys += ("".join(part.text[0] for part in name[:5]),)
 
-    numbers = []
-    word_at = {i: word for word in words for i in range(word.start, word.end)}
-    for number in find_numbers(text, start, end):
-        inside = [word_at[i] for i in range(number.start, number.end) if i in word_at]
+    numbers = list(find_numbers(text, start, end))
+    for number in numbers:
+        first = bisect_right(words, number.start, key=lambda word: word.end)
+        inside = words[first : bisect_left(words, number.end, key=lambda word: word.start)]
         if inside and _is_part_of_a_word(inside[0]):
             number.weak = True
         else:
             for word in inside:
                 word.role = "number"
-        numbers.append(number)
     return Sentence(start, end, words, numbers)
 
 

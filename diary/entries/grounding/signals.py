@@ -17,13 +17,17 @@ KINDS = ("thing", "body", "deed", "dealing", "activity", "time", "feeling", "qua
 
 
 def signals_of(sentence: Sentence, novel: dict[Word, Novelty]) -> dict[Word, dict[str, float]]:
-    found = {}
+    found: dict[Word, dict[str, float]] = {}
+    if novel.keys().isdisjoint(sentence.words):
+        return found
     in_sentence = _tally("sentence", sentence.words, novel)
     for clause in sentence.clauses():
-        in_clause = _tally("clause", clause, novel)
+        if novel.keys().isdisjoint(clause):
+            continue
+        around = in_sentence | _tally("clause", clause, novel)
         for i, word in enumerate(clause):
             if word in novel:
-                found[word] = in_sentence | in_clause | _own(novel[word], clause, i, novel)
+                found[word] = around | _own(novel[word], clause, i, novel)
     return found
 
 

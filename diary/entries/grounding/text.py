@@ -22,9 +22,9 @@ SYNTAX = re.compile(
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "！？，"} | {ord("’"): ord("'")}
 TITLES = ("Mr", "Mrs", "Ms", "Dr", "St", "Mt", "Prof", "vs")
 SENTENCE_END = re.compile(
-    r"[。！？]++(?![」』)])|\n|(?<![.!?…])"
+    r"(?=[。！？\n.!?…])(?:[。！？]++(?![」』)])|\n|(?<![.!?…])"
     + "".join(rf"(?<!\b{title})" for title in TITLES)
-    + rf"(?:(?<![ap]\.m)|(?=\.\s++[A-Z]))[.!?…]++[\"'”){HIDDEN}]*+(?=\s|$|[{JAPANESE}])"
+    + rf"(?:(?<![ap]\.m)|(?=\.\s++[A-Z]))[.!?…]++[\"'”){HIDDEN}]*+(?=\s|$|[{JAPANESE}]))"
 )
 
 

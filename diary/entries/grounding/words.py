@@ -49,9 +49,10 @@ class Word:
 
     def is_kin_of(self, other: "Word") -> bool:
         """Whether a dictionary gives the two as synonyms or translations."""
-        mine, theirs = (word.entry.related if word.entry else frozenset() for word in (self, other))
+        mine = self.entry.related if self.entry else frozenset()
+        theirs = other.entry.related if other.entry else frozenset()
         if self.japanese and other.japanese:
-            return bool(mine & theirs or {*self.groups} & {*other.groups})
+            return not (mine.isdisjoint(theirs) and {*self.groups}.isdisjoint(other.groups))
         return not (mine.isdisjoint(other.keys) and theirs.isdisjoint(self.keys))
 
 
