@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from diary.batch.following import count_stages
 from diary.models import Batch, Diary, Prompt, Stage, Writer
@@ -60,7 +61,6 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 @admin.register(Batch)
 class BatchAdmin(ReadOnlyAdmin):
     list_display = ("__str__", "file", "writer", "created_at", "status", "progress", "entries", "failures", "tokens")
-    fields = list_display[1:]
     list_select_related = ("writer",)
     ordering = ("-pk",)
     list_per_page = 25
@@ -78,6 +78,16 @@ class BatchAdmin(ReadOnlyAdmin):
         batch = super().get_object(request, object_id, from_field)
         self._count(request, [batch])
         return batch
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """The other columns say nothing of another's batch, and `writer` would link to a page for owners."""
+        if obj.is_own:
+            return [name for name in self.list_display[1:] if name != "writer"]
+        return ("author", "created_at", "entries")
+
+    @admin.display(description=_("writer"))
+    def author(self, batch: Batch) -> str:
+        return batch.writer.username
 
     def _count(self, request: HttpRequest, batches: list[Any]) -> None:
         """Of the prompts that this reader may see, so that no figure tells of the others."""
@@ -111,7 +121,7 @@ class BatchAdmin(ReadOnlyAdmin):
         bar = '<progress value="{0}" max="{1}" aria-hidden="true"></progress> <a href="{2}">{0} / {1}</a>'
         return format_html(bar, ended, total, _prompts_url(batch)) if batch.is_own else None
 
-    @admin.display(description=_("entries"))
+    @admin.display(description=pgettext_lazy("how many", "entries"))
     def entries(self, batch: Any) -> str:
         return _count_link(batch, Stage.DONE)
 
