@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 
 from django.db import Error as DatabaseError
+from uvicorn.loops.auto import auto_loop_factory
 
 from diary.batch import claims
 from diary.chat.live import Data, Live
@@ -16,6 +17,13 @@ from diary.site.threads import in_database
 Report = Callable[[Data], None]  # Hears a turn's `status` events.
 Start = Callable[[int], Future[None]]
 LEAVING_SECONDS = 5
+
+
+class _Unwatched(Live):
+    """Nobody reads a batch's drafts, and decoding them would cost something for every chunk."""
+
+    def arguments(self, index: int, name: str, delta: str) -> None:
+        pass
 
 
 async def _run(prompt_id: int, report: Report) -> None:
@@ -33,7 +41,7 @@ async def _run(prompt_id: int, report: Report) -> None:
                 pause = data["seconds"]
                 slowing.append(in_database(claims.slow_down, prompt.batch_id, pause))
 
-    await run_turn(prompt.turn, Live(hear))
+    await run_turn(prompt.turn, _Unwatched(hear))
     await asyncio.gather(*slowing)
     await in_database(claims.settle, prompt, prompt.turn, pause)
 
@@ -47,7 +55,11 @@ def event_loop(report: Report) -> Iterator[Start]:
         ready.set_result((asyncio.get_running_loop(), leave := asyncio.Event()))
         await leave.wait()
 
-    thread = threading.Thread(target=lambda: asyncio.run(stay()), name="prompts", daemon=True)
+    def serve() -> None:
+        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+            runner.run(stay())
+
+    thread = threading.Thread(target=serve, name="prompts", daemon=True)
     thread.start()
     loop, leave = ready.result()
     try:
