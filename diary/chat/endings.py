@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from diary.chat import history, replies, store
 from diary.chat.calls import NeedsConfirmation
 from diary.chat.failures import Fault, TurnError, advice, explain
-from diary.chat.live import Live, cards, snapshot
+from diary.chat.live import Data, Live, abandoned, cards, snapshot
 from diary.entries.content import storable
-from diary.llm.types import Message
-from diary.models import Mode, State, Turn
+from diary.llm.types import Answer
+from diary.models import Diary, Mode, State, Turn
 from diary.site.threads import detach, in_database
 
 logger = logging.getLogger(__name__)
@@ -42,21 +42,23 @@ async def ending(turn: Turn, live: Live) -> AsyncIterator[None]:
             await _report_what_stands(turn, live)
         raise
     except DatabaseError as error:  # Not even the failure could be stored.
-        kind, turn.error = explain(error)
-        turn.state, turn.failure = State.FAILED, kind.name
+        kind, cause = explain(error)
+        turn.state, turn.failure, turn.error = State.FAILED, kind.name, _after_saving(live.cards, cause)
+        abandoned[turn.pk, turn.attempt] = turn.error
         detach(_release_when_possible(turn))
     finally:
         live.end(turn)
         live.emit("done", {})
 
 
-def conclude(turn: Turn, reply: Message) -> None:
-    """The model has had its last word. If it gave up on an entry, the turn stays open to Retry."""
+def conclude(turn: Turn, answer: Answer) -> None:
+    """The model has had its last word. If that was cut off, or it gave up on an entry, the turn stays open to Retry."""
     tried = any(call.name == "create_diary" for _round, call, _result in history.results(turn.transcript))
-    if tried and not turn.written and turn.mode != Mode.NONE:
-        store.finish(turn, State.FAILED, [reply], failure=Fault.NOT_SAVED.name, error=advice(Fault.NOT_SAVED))
+    gave_up = tried and not turn.written and turn.mode != Mode.NONE
+    if fault := Fault.NOT_SAVED if gave_up else Fault.LENGTH if answer.truncated else None:
+        store.finish(turn, State.FAILED, [answer.message()], failure=fault.name, error=advice(fault))
     else:
-        store.finish(turn, State.DONE, [reply])
+        store.finish(turn, State.DONE, [answer.message()])
 
 
 def _fail(turn: Turn, error: Exception, was_drafting: bool) -> None:
@@ -66,12 +68,27 @@ def _fail(turn: Turn, error: Exception, was_drafting: bool) -> None:
         # Only the confirmation is missing, and we can write that ourselves.
         store.finish(turn, State.DONE, [{"role": "assistant", "content": replies.own_confirmation(saved)}])
         return
-    if saved:
-        message = _("%(saved)s\nThe rest was not finished. %(cause)s") % {
-            "saved": replies.own_confirmation(saved),
-            "cause": message,
-        }
-    store.finish(turn, State.FAILED, failure=kind.name, error=storable(message))
+    if kind == Fault.NOT_SAVED and (earlier := _earlier_entry(turn)):
+        # The model may have meant that one, and the writer must not think it lost.
+        message = _(
+            "Nothing was saved just now. If you wanted a new entry or a change, try again. "
+            "This chat's earlier entry is still saved: %(link)s"
+        ) % {"link": earlier.url}
+    store.finish(turn, State.FAILED, failure=kind.name, error=storable(_after_saving(saved, message)))
+
+
+def _earlier_entry(turn: Turn) -> Diary | None:
+    own = Diary.objects.owned_by(turn.writer)
+    return own.filter(turn__chat=turn.chat_id).order_by("pk").last() if turn.chat_id else None
+
+
+def _after_saving(saved: list[Data], cause: str) -> str:
+    if not saved:
+        return cause
+    return _("%(saved)s\nThe rest was not finished. %(cause)s") % {
+        "saved": replies.own_confirmation(saved),
+        "cause": cause,
+    }
 
 
 def _all_answered_well(turn: Turn) -> bool:
@@ -92,7 +109,9 @@ async def _release_when_possible(turn: Turn) -> None:
     while True:
         await asyncio.sleep(0.5)
         with suppress(DatabaseError):
-            return await in_database(_release, turn)
+            await in_database(_release, turn)
+            abandoned.pop((turn.pk, turn.attempt))
+            return
 
 
 async def _report_what_stands(turn: Turn, live: Live) -> None:

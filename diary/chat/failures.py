@@ -13,6 +13,7 @@ class Fault(Enum):
     """The ways a turn fails that are not the endpoint's."""
 
     EMPTY = "empty"
+    LENGTH = "length"
     NOT_SAVED = "not_saved"
     ROUNDS = "rounds"
     DISK_FULL = "disk_full"
@@ -69,6 +70,7 @@ def advice(kind: Failure | Fault) -> str:
             "OPENAI_BASE_URL. Your words are kept, and can be saved as they are."
         ),
         Fault.EMPTY: _("The model sent an empty answer. Try again; if it goes on, its context may be too small."),
+        Fault.LENGTH: _("The answer was cut off at the model's token limit. Try again, or ask for less at a time."),
         Fault.NOT_SAVED: _("Nothing was saved: the model did not write the entry. Try again, or save your own words."),
         Fault.ROUNDS: _(
             "The model did not finish within the limit of %(limit)s rounds. Try again, or say it another way."

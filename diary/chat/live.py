@@ -14,6 +14,8 @@ from diary.site import process
 Data = dict[str, Any]
 Emit = Callable[[str, Data], None]
 DRAFTED = {"create_diary": ("title", "body"), "update_diary": ("append",)}
+# Failures that this process could not store, as on a full disk, by turn and attempt. Their rows still say running.
+abandoned: dict[tuple[int, int], str] = {}
 
 
 def card(revision: Revision) -> Data:
@@ -23,12 +25,16 @@ def card(revision: Revision) -> Data:
 
 
 def is_running(turn: Turn) -> bool:
-    return turn.state == State.RUNNING and turn.owner is not None and process.is_alive(turn.owner)
+    if turn.state != State.RUNNING or turn.owner is None or (turn.pk, turn.attempt) in abandoned:
+        return False
+    return process.is_alive(turn.owner)
 
 
 def error_of(turn: Turn) -> str:
     """Why a turn that is not running did not finish."""
-    return advice(Fault.SHUTDOWN) if turn.state == State.RUNNING else turn.error
+    if turn.state != State.RUNNING:
+        return turn.error
+    return abandoned.get((turn.pk, turn.attempt)) or advice(Fault.SHUTDOWN)
 
 
 @dataclass
@@ -64,7 +70,7 @@ class Live:
         self._speaking = False
         self._draft: dict[str, list[str]] = {}
         self._drafting: tuple[int, FieldStream] | None = None
-        self._cards: set[tuple[str, int]] = set()
+        self._cards: dict[tuple[str, int], Data] = {}
         self._status: Data = {}
 
     def text(self, delta: str) -> None:
@@ -100,7 +106,7 @@ class Live:
     def saved(self, cards: Sequence[Data]) -> None:
         for each in cards:
             if (each["id"], each["revision"]) not in self._cards:
-                self._cards.add((each["id"], each["revision"]))
+                self._cards[each["id"], each["revision"]] = each
                 self._draft = {}
                 self.emit("saved", each)
 
@@ -108,6 +114,10 @@ class Live:
         """A round is over, and `reply` is all that stands. A draft that was not saved is withdrawn."""
         self._show(reply, {})
         self._settled, self._speaking, self._drafting, self._status = reply, False, None, {}
+
+    @property
+    def cards(self) -> list[Data]:
+        return list(self._cards.values())
 
     @property
     def has_draft(self) -> bool:

@@ -44,7 +44,7 @@ async def _converse(talk: Conversation) -> None:
             await answer_calls(talk, answer.calls, [answer.message()])
             reminder = []
         elif talk.endpoint.guided or _stands(talk, answer):
-            await in_database(endings.conclude, turn, answer.message())
+            await in_database(endings.conclude, turn, answer)
             return
         elif reminded:
             raise TurnError(Fault.NOT_SAVED)
@@ -88,6 +88,8 @@ def _stands(talk: Conversation, answer: Answer) -> bool:
     """Whether an answer without calls can end the turn. If not, the model is told that nothing was saved."""
     turn = talk.turn
     known = " ".join(message["content"] for each in (*talk.earlier, talk.current) for message in each.messages())
+    if answer.truncated and (turn.written or not answer.text):
+        raise TurnError(Fault.LENGTH)
     if not answer.text or (turn.written and replies.is_garbage(answer.text, known)):
         raise TurnError(Fault.EMPTY)  # After a save, the ending puts our own confirmation in its place.
     return bool(turn.written) or not (turn.mode == Mode.WRITE or replies.pretends_to_save(answer.text, known))

@@ -26,7 +26,8 @@ MODES = {
 }
 NOTHING_SAVED = (
     "(Note from the app: no tool was called, so nothing was saved just now. If the writer wants an entry saved or "
-    "changed, make a real tool call. Otherwise answer them without saying that you saved anything.)"
+    "changed, make a real tool call, but never save an earlier entry again. Otherwise answer them without saying "
+    "that you saved anything.)"
 )
 
 

@@ -9,12 +9,23 @@ from diary.chat.live import Data
 _MACHINE_TALK = re.compile(r"""</?tool_|<function|\[TOOL_|["'](success|diary_url|arguments)["']\s*:""")
 _CALL_AS_TEXT = re.compile(r"""<tool_call|\[TOOL_CALLS|(create|update)_diary["']?\s*[({,>]|["']body["']\s*:""")
 _CLAIMS_A_SAVE = re.compile(
-    r"\bI(?:['’]ve| have)? (?:just |now |successfully )*(?:saved|(?:added|updated|created|written|recorded)"
-    r" (?:\w+ ){0,4}(?:diary|entry))|\b(?:entry|diary)(?: \S+){0,6}? (?:has been|was|is) (?:now |successfully )*"
-    r"(?:saved|created|updated)|^\W*(?:\w+\W+)?(?:(?:diary|entry) )*saved\s*(?:[.!:]|$|it\b|to your|as\b)"
-    r"|(?:保存|日記[をに](?:作成|記録|追加|追記|更新))(?:しました|されました|いたしました|しておきました|したよ)(?!か)",
+    r"\bI(?:['’]ve| have)? (?:just |now |successfully )*(?:saved(?= (?:it|that|this|them|both|everything|your|…)|[.!])"
+    r"|(?:saved|added|updated|created|written|recorded) (?:[\w'’]+ ){0,4}(?:diary|entry|entries))"
+    r"|\b(?:entry|diary)(?: [^\s.!?]+){0,6}? (?:has been|was|is) (?:now |successfully )*(?:saved|created|updated)"
+    r"(?! (?:on|last|yesterday|earlier)\b)"
+    r"|^\W*(?:\w+[^\w\s]\W*)?(?:(?:diary|entry|successfully|all|it['’]s) )*saved"
+    r"(?=\s*(?:[.!:…✓✅]|$|(?:it|as|your|to your|successfully)\b))"
+    r"|(?:(?<!冷凍|冷蔵)保存|日記[をに](?:作成|記録|追加|追記|更新))"
+    r"(?:しました|されました|いたしました|しておきました|したよ)(?![かねら]|よね)",
     re.IGNORECASE,
 )
+# The clause denies a save, or only supposes one.
+_HEDGED = re.compile(
+    r"\b(?:no (?:new )?(?:entry|diary)|(?:once|when|if|after|until|before) (?:\w+ ){0,2}(?:entry|diary|I|it))\b"
+    r"[^.,!?\n]*\Z",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|^>.*', re.MULTILINE)
 _ENTRY_LINK = re.compile(r"/d/[\w-]+", re.ASCII)
 
 
@@ -26,11 +37,19 @@ def is_garbage(confirmation: str, conversation: str) -> bool:
 
 def pretends_to_save(reply: str, conversation: str) -> bool:
     """For a turn that saved nothing. This only ever leads to asking the model again: text is never executed."""
-    return bool(_CALL_AS_TEXT.search(reply) or _CLAIMS_A_SAVE.search(reply)) or _invents_link(reply, conversation)
+    return bool(_CALL_AS_TEXT.search(reply)) or _claims_a_save(reply) or _invents_link(reply, conversation)
+
+
+def _claims_a_save(reply: str) -> bool:
+    """In the model's own voice: what it quotes may be the writer's words."""
+    own = _QUOTED.sub("…", reply)
+    return any(
+        not _HEDGED.search(own, max(0, claim.end() - 200), claim.end()) for claim in _CLAIMS_A_SAVE.finditer(own)
+    )
 
 
 def _invents_link(reply: str, conversation: str) -> bool:
-    return any(f"{link}/" not in conversation for link in _ENTRY_LINK.findall(reply))
+    return any(not re.search(rf"{link}\b", conversation, re.ASCII) for link in _ENTRY_LINK.findall(reply))
 
 
 def own_confirmation(cards: list[Data]) -> str:

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from diary import limits
+from diary.chat.replies import pretends_to_save
 from diary.models import Diary, Turn
 from tests.support.model_server import call, calls, say
 
@@ -137,6 +138,70 @@ def test_ordinary_talk_takes_one_request(api, model, talk):
     assert (api.say("Hello").text, len(model.requests)) == (talk, 1)
 
 
+@pytest.mark.parametrize(
+    "honest",
+    [
+        "You saved it! Was that the last penalty?",
+        "Money saved! What for?",
+        "Not saved: the title is too long.",
+        "Nothing saved. Shall I write it?",
+        "No diary entry has been saved yet.",
+        "Once the entry is saved, you can edit it.",
+        "Your diary is saved on this computer.",
+        "The entry about Mina was created on 3 March.",
+        "Here is a draft: Today I saved a kitten from a tree.",
+        "You wrote “I saved it for Sunday”.",
+        "That is a good entry. The cat was saved, then?",
+        "たくさん冷凍保存しましたね。",
+        "「写真を保存しました」と書いてあります。",
+        "Do you mean http://127.0.0.1:8000/d/typed/?",
+    ],
+)
+def test_an_honest_reply_is_not_taken_for_a_pretended_save(honest):
+    assert not pretends_to_save(honest, "Look at http://127.0.0.1:8000/d/typed please")
+
+
+@pytest.mark.parametrize(
+    "pretence",
+    [
+        "Done, saved!",
+        "Saved",
+        "Entry saved successfully.",
+        "Saved “Rain”: http://127.0.0.1:8000/d/earlier/",
+        "No problem, I've saved it. Anything else?",
+        "I saved today's diary entry.",
+        'Your entry "If it rains" has been saved.',
+        "「雨の日」を保存しました！",
+    ],
+)
+def test_a_pretended_save_is_known_in_other_words(pretence):
+    assert pretends_to_save(pretence, "http://127.0.0.1:8000/d/earlier/")
+
+
+def test_a_claim_that_may_be_about_an_earlier_entry_is_answered_with_its_link(api, model):
+    chat = api.new_chat()
+    api.say("It rained.", chat)
+    model.respond = lambda body: say("Yes, I saved it.")
+    events = api.say("Did you save it?", chat)
+    (diary,) = api.diaries()
+    assert "Nothing was saved just now" in events.error and diary["url"] in events.error
+
+
+def test_a_reply_cut_by_the_token_limit_says_so_and_can_be_asked_for_again(api, model):
+    chat = api.new_chat()
+    model.script(say("On Monday you", finish="length"), say("On Monday you swam."))
+    events = api.say("My week?", chat, key="k")
+    assert events.text == "On Monday you" and "token limit" in events.error
+    events = api.say("My week?", chat, key="k")
+    assert (events.text, events.error) == ("On Monday you swam.", "")
+
+
+def test_a_confirmation_cut_by_the_token_limit_is_replaced_by_our_own(api, model):
+    model.script(create(), say("Saved at http://127.0", finish="length"))
+    events = api.say("It rained.")
+    assert (events.text, events.error) == (f"Saved “Rain”: {api.diaries()[0]['url']}", "")
+
+
 @pytest.mark.parametrize("garbage", ["", " ", '{"success": true}', "…", "See http://127.0.0.1/d/madeup/"])
 def test_a_garbage_confirmation_is_replaced_by_our_own(api, model, garbage):
     model.script(create(), say(garbage))
@@ -210,6 +275,12 @@ def test_a_bad_message_is_refused_before_the_model_is_called(api, model, text, n
     response = api.post(f"/chats/{api.new_chat()}/messages", json={"text": text})
     assert (response.status_code, model.requests) == (422, [])
     assert named in response.json()["detail"]
+
+
+def test_a_request_too_large_to_read_still_names_the_limits(api):
+    for path, limit in ((f"/chats/{api.new_chat()}/messages", "20,000"), ("/diaries", "100,000")):
+        response = api.post(path, json={"text": "x" * 3_000_000})
+        assert response.status_code == 413 and limit in response.json()["detail"]
 
 
 def test_the_turns_a_minute_are_limited_but_a_replay_is_free(api, model, settings):

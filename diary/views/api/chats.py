@@ -66,7 +66,7 @@ def start_chat(request: Request) -> dict[str, str]:
 @router.get("/chats/{id}", response=ChatOut)
 def read_chat(request: Request, id: str, turns: int | None = Query(None, ge=1, le=1_000_000)) -> Any:
     """All its messages, or those of the last so many `turns`."""
-    latest = _chat(request, id).turns.order_by("-pk").only("chat", "text", "transcript", "state", "owner")
+    latest = _chat(request, id).turns.order_by("-pk").only("chat", "text", "transcript", "state", "owner", "attempt")
     found = list(latest[:turns])[::-1]
     said = ((role, text) for turn in found for role, text in (("user", turn.text), ("assistant", turn.reply)))
     return {"busy": any(map(is_running, found)), "messages": [{"role": r, "text": text} for r, text in said if text]}

@@ -1,6 +1,7 @@
 from typing import Any
 
 import orjson
+from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
@@ -8,6 +9,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 from ninja.renderers import BaseRenderer
 
+from diary import limits
 from diary.chat.failures import Fault, advice, is_disk_full
 from diary.entries.content import storable
 from diary.limits import Refused
@@ -60,6 +62,12 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         f"{'.'.join(map(str, fault['loc'][2:] or fault['loc'][1:]))}: {fault['msg']}" for fault in error.errors[:5]
     )
     return _refuse(request, 422, "; ".join(faults))
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_long(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    message = _("This is far too long. The limit is %(message)s characters for a message, and %(body)s for a body.")
+    return _refuse(request, 413, message % {"message": f"{limits.MESSAGE:,}", "body": f"{limits.BODY:,}"})
 
 
 @api.exception_handler(OSError)
