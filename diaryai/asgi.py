@@ -4,6 +4,8 @@ import asyncio
 import gc
 import multiprocessing
 import os
+import signal
+import threading
 from typing import Any
 
 import django
@@ -40,7 +42,23 @@ async def _lifespan(receive: Any, send: Any) -> None:
         # A worker whose supervisor was killed would otherwise keep the port for ever.
         asyncio.get_running_loop().add_reader(parent.sentinel, os._exit, 1)
     gc.freeze()  # What start-up made lives for ever, so the collector need not keep walking it.
+    if threading.current_thread() is threading.main_thread():
+        _start_grace_on(signal.SIGINT)
+        _start_grace_on(signal.SIGTERM)
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await runner.shut_down(GRACE_SECONDS)
     await send({"type": "lifespan.shutdown.complete"})
+
+
+def _start_grace_on(number: signal.Signals) -> None:
+    """ASGI tells of a shutdown only once the streams have been cut, too late for them to say why they end."""
+    loop, servers_own = asyncio.get_running_loop(), signal.getsignal(number)
+    if not callable(servers_own):
+        return
+
+    def handle(*arguments: Any) -> None:
+        loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, runner.cancel_all)
+        servers_own(*arguments)
+
+    signal.signal(number, handle)

@@ -5,7 +5,7 @@ import socket
 import uvicorn
 from uvicorn.supervisors import Multiprocess
 
-GRACE_SECONDS = 5
+GRACE_SECONDS = 8  # Service managers commonly kill after ten.
 
 
 def serve(listener: socket.socket, workers: int) -> None:
@@ -17,7 +17,7 @@ def serve(listener: socket.socket, workers: int) -> None:
         access_log=False,  # Paths hold search words and share tokens.
         log_config=None,
         server_header=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=GRACE_SECONDS + 1,  # Turns end first, so that their streams can say why.
         timeout_worker_healthcheck=60,
     )
     if workers == 1:

@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 
+from django.db import OperationalError
 from django.utils import timezone
 
 from diary.models import ApiToken, Scope, Writer
@@ -21,7 +23,8 @@ def find(secret: str) -> ApiToken | None:
     except ApiToken.DoesNotExist:
         return None
     if token.last_used_on != (today := timezone.now().date()):
-        ApiToken.objects.filter(pk=token.pk).update(last_used_on=today)
+        with suppress(OperationalError):  # A full disk must not keep a script from reading.
+            ApiToken.objects.filter(pk=token.pk).update(last_used_on=today)
     return token if token.writer.is_active else None
 
 

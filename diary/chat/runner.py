@@ -8,6 +8,7 @@ import orjson
 from django.db import Error as DatabaseError
 from django.utils import translation
 
+from diary.chat.failures import explain
 from diary.chat.live import Data, Live, snapshot
 from diary.chat.loop import run_turn
 from diary.llm import client
@@ -40,6 +41,8 @@ class Run:
         self._announced = 0
 
     def _emit(self, name: str, data: Data) -> None:
+        if self._done:  # A download goes on reporting after Stop.
+            return
         self._done = name == "done"
         self._events.append(encode(name, data))
         if self._pause is None or name not in ("text", "draft"):
@@ -112,20 +115,24 @@ async def _follow_row(turn_id: int, language: str | None) -> AsyncIterator[bytes
     events: list[bytes] = []
     live = Live(lambda name, data: events.append(encode(name, data)))
     quiet = 0.0
-    while now := await in_database(snapshot, turn_id):
+    try:
+        while now := await in_database(snapshot, turn_id):
+            with translation.override(language):
+                live.catch_up(now)
+                if not now.running:
+                    live.end(now.turn)
+                    break
+            if not now.turn.followed:
+                await in_database(Turn.objects.filter(pk=turn_id, state=State.RUNNING).update, followed=True)
+            quiet += POLL_SECONDS
+            if events or quiet > KEEP_ALIVE_SECONDS:
+                yield b"".join(events) or KEEP_ALIVE
+                events.clear()
+                quiet = 0
+            await asyncio.sleep(POLL_SECONDS)
+    except DatabaseError as error:
         with translation.override(language):
-            live.catch_up(now)
-            if not now.running:
-                live.end(now.turn)
-                break
-        if not now.turn.followed:
-            await in_database(Turn.objects.filter(pk=turn_id, state=State.RUNNING).update, followed=True)
-        quiet += POLL_SECONDS
-        if events or quiet > KEEP_ALIVE_SECONDS:
-            yield b"".join(events) or KEEP_ALIVE
-            events.clear()
-            quiet = 0
-        await asyncio.sleep(POLL_SECONDS)
+            live.emit("error", {"message": explain(error)[1]})
     yield b"".join(events) + encode("done", {})
 
 
@@ -168,7 +175,11 @@ async def shut_down(seconds: float) -> None:
     """Give running turns a short time to finish. The rest are left ready for Retry."""
     if tasks := [run.task for run in list(_runs.values()) if run.task]:
         await asyncio.wait(tasks, timeout=seconds)
-        for run in list(_runs.values()):
-            run.cancel()
+        cancel_all()
         await asyncio.wait(tasks, timeout=seconds)
     await client.close()
+
+
+def cancel_all() -> None:
+    for run in list(_runs.values()):
+        run.cancel()

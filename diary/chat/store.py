@@ -59,7 +59,9 @@ def tool_message(call: Call, result: Result, context: Context | None = None) -> 
 def _update(turn: Turn, added: Sequence[Message], fields: dict[str, Any]) -> None:
     held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
     usage = {"model": turn.model, "input_tokens": turn.input_tokens, "output_tokens": turn.output_tokens}
-    if not held.update(transcript=[*turn.transcript, *added], **usage, **fields):
+    # A step whose connection broke may have committed all the same, and its failure must not erase the record of that.
+    grown = {"transcript": [*turn.transcript, *added]} if added else {}
+    if not held.update(**grown, **usage, **fields):
         raise Released
 
 

@@ -124,9 +124,10 @@ def stop(chat: Chat) -> list[tuple[int, int]]:
 
 def find_and_lock(chat: Chat, key: str) -> tuple[Turn | None, Turn | None]:
     """The turn with this key, and any other that is marked as running. A writer's messages pass here one by one."""
+    turns = Turn.objects.filter(Q(chat=chat, key=key) | Q(chat=chat, state=State.RUNNING))
     if connection.features.has_select_for_update:  # SQLite's transaction is that lock already.
         Writer.objects.select_for_update(no_key=True).values_list("pk").get(pk=chat.writer_id)
-    turns = list(Turn.objects.filter(Q(chat=chat, key=key) | Q(chat=chat, state=State.RUNNING)))
+        turns = turns.select_for_update(no_key=True)  # A dead process's last save may still be committing.
     for turn in turns:
         turn.writer = chat.writer
     return next((t for t in turns if t.key == key), None), next((t for t in turns if t.key != key), None)

@@ -4,11 +4,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from diary.accounts import names
 from diary.accounts.owner import ensure_owner
+from diary.chat.failures import Fault, advice, is_disk_full
 from diary.limits import Refused
 from diary.models import Writer
 from diary.site.prepare import prepare_database
@@ -28,6 +30,10 @@ class SiteCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(harmless(str(refusal))) from refusal
+        except (OSError, OperationalError) as error:
+            if not is_disk_full(error):
+                raise
+            raise CommandError(advice(Fault.DISK_FULL)) from error
 
 
 class WriterCommand(SiteCommand):

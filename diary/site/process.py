@@ -55,7 +55,7 @@ def renew() -> None:
     """Take the lock again if PostgreSQL was restarted under this process."""
     if connection.vendor == "postgresql":
         number = identity()
-        with _guard:
+        with _guard, connection.wrap_database_errors:
             try:
                 _held[os.getpid()][1].execute("SELECT 1")
             except connection.Database.OperationalError:  # type: ignore[attr-defined]

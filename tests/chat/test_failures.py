@@ -1,6 +1,7 @@
 import pytest
 from django.db import OperationalError
 
+from diary.chat import store
 from diary.chat.failures import Fault, advice
 from diary.llm.errors import Failure
 from tests.chat.test_turns import create
@@ -28,6 +29,7 @@ def test_every_failure_has_a_message_of_its_own():
         (refuse("I cannot help with that."), Failure.REFUSAL),
         (create(cut_after=-1), Failure.CUT),
         (say(""), Fault.EMPTY),
+        (say("", finish="length"), Fault.LENGTH),
     ],
 )
 def test_a_failure_is_explained_the_message_is_kept_and_retry_saves_once(api, model, settings, caplog, reply, kind):
@@ -89,3 +91,18 @@ def test_a_full_disk_saves_no_half_entry_and_retry_works(api, model, monkeypatch
     wait_until(lambda: not api.ok("GET", f"/chats/{chat}")["busy"])
     api.say("It rained.", chat, key="k")
     assert len(api.diaries()) == 1
+
+
+def test_a_save_that_committed_though_its_connection_broke_is_not_made_again(api, model, monkeypatch):
+    commit_call = store.commit_call
+
+    def unacknowledged(turn, *arguments):
+        commit_call(turn, *arguments)
+        turn.transcript = []
+        raise OperationalError("server closed the connection unexpectedly")
+
+    chat = api.new_chat()
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "commit_call", unacknowledged)
+        assert api.say("It rained.", chat, key="k").error
+    assert len(api.say("It rained.", chat, key="k").named("saved")) == len(api.diaries()) == 1

@@ -1,11 +1,17 @@
 """Turns outlive requests and processes."""
 
+import asyncio
+import resource
 import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from diary.chat.failures import Fault, advice
+from diary.chat.runner import Run
+from diary.models import Turn
 from tests.chat.fault_run import FaultRun
 from tests.chat.test_turns import create
 from tests.support.api import Api, Events
@@ -121,6 +127,50 @@ def test_another_process_follows_and_stops_a_turn_and_a_shutdown_lets_one_finish
     gate.set()
     wait_until(lambda: first.poll() is not None)
     assert len(there.diaries()) == 2
+
+
+def test_a_turn_that_outlasts_a_shutdown_tells_its_watcher(install, model):
+    server = install.serve()
+    api = install.api(server)
+    model.script(create(hold=threading.Event(), hold_after=5))
+    with api.events(f"/chats/{api.new_chat()}/messages", text="It rained.") as events:
+        until(events, "draft")
+        server.send_signal(signal.SIGTERM)
+        assert list(events)[-2:] == [("error", {"message": advice(Fault.SHUTDOWN)}), ("done", {})]
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process's files")
+def test_a_disk_that_fills_after_the_save_says_both_and_leaves_the_chat_free(install, model):
+    server, other = install.serve(stderr=subprocess.DEVNULL), install.serve(stderr=subprocess.DEVNULL)
+    token = install.token()
+    api, elsewhere = Api(server.url, token), Api(other.url, token)
+    chat = api.new_chat()
+
+    def limit_files(size):
+        for process in (server, other):
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        return say("Saved it.")
+
+    model.script(create(), lambda body: limit_files(1))
+    error = api.say("It rained.", chat, key="k").error
+    assert api.diaries()[0]["url"] in error and advice(Fault.DISK_FULL) in error
+    assert not api.ok("GET", f"/chats/{chat}")["busy"]
+    assert api.finish(f"/chats/{chat}/events").error == error
+    assert elsewhere.finish(f"/chats/{chat}/events").error == advice(Fault.DISK_FULL)
+
+    limit_files(resource.RLIM_INFINITY)
+    events = api.say("It rained.", chat, key="k")
+    assert (events.error, len(events.named("saved")), len(api.diaries())) == ("", 1, 1)
+
+
+def test_nothing_follows_done():
+    async def watch():
+        run = Run(Turn())
+        run.live.emit("done", {})
+        run.live.status({"stage": "download"})
+        return await anext(run.watch())
+
+    assert asyncio.run(watch()) == b"event: done\ndata: {}\n\n"
 
 
 def test_random_faults_lose_double_and_cut_nothing(install, model):
