@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from diary.models import Diary, Mood, Writer
 from diary.views.diaries import charts, own, periods, tags
@@ -57,7 +58,7 @@ def insights(request: own.Request) -> HttpResponse:
         "columns": shown,
         "totals": [
             (_("Days written"), f"{len(days):,}"),
-            (_("Entries"), f"{sum(column.entries for column in shown):,}"),
+            (pgettext("how many", "Entries"), f"{sum(column.entries for column in shown):,}"),
             (_("Words"), f"{sum(column.words for column in shown):,}"),
             (_("Most days in a row"), f"{_longest_run(days):,}"),
         ],
