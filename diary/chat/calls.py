@@ -72,7 +72,7 @@ async def _answer(talk: Conversation, call: Call, unsaved: Sequence[Message]) ->
             await _check_consent(talk, tool, arguments, context, unsaved)
             if tool.writes or tool.recalls:
                 await in_database(
-                    store.commit_call, turn, unsaved, call, context, partial(tool.run, context, arguments)
+                    store.commit_call, turn, unsaved, call, context, partial(tool.plan, context, arguments)
                 )
                 talk.live.saved([card(revision) for revision in context.wrote])
                 return

@@ -26,8 +26,9 @@ def finish(turn: Turn, state: State, added: Sequence[Message] = (), **fields: An
     commit(turn, added, **{"state": state, "owner": None, "followed": False, "live": {}, **fields})
 
 
-def commit_call(turn: Turn, before: Sequence[Message], call: Call, context: Context, run: Callable[[], Any]) -> None:
-    """A call, its write and its result commit together."""
+def commit_call(turn: Turn, before: Sequence[Message], call: Call, context: Context, plan: Callable[[], Any]) -> None:
+    """A call, its write and its result commit together. `plan` comes first, with no lock held, and gives the write."""
+    run = plan()
     with transaction.atomic():
         try:
             with transaction.atomic():

@@ -1,7 +1,13 @@
-"""Saving and revising entries."""
+"""Saving and revising entries.
 
-from collections.abc import Sequence
+Rendering and checking a long body takes seconds, and SQLite has one writer at a time. So a `plan_` function does that
+work with no lock held, and gives the function that writes: call only that one inside a transaction.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
@@ -9,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from diary.entries import grounding, quotes, revisions, sharing, state
 from diary.entries.content import Content
-from diary.limits import Conflict
+from diary.limits import Conflict, Refused
 from diary.models import Diary, Origin, Review, Revision, Source, Turn, Writer
 
 
@@ -26,7 +32,11 @@ class Generation:
     turn: Turn | None = None
 
 
-def create(
+def create(author: Writer, content: Content, **options: Any) -> Diary:
+    return plan_entry(author, content, **options)()
+
+
+def plan_entry(
     author: Writer,
     content: Content,
     *,
@@ -35,7 +45,7 @@ def create(
     turn: Turn | None = None,
     uid: str = "",
     marks: Sequence[tuple[int, int]] = (),
-) -> Diary:
+) -> Callable[[], Diary]:
     """A new private entry. A `uid` that is taken raises IntegrityError. `marks` are those of a text that it copies."""
     content = content.cleaned()
     content.check()
@@ -51,14 +61,18 @@ def create(
     )
     diary = Diary(author=author, zone=author.time_zone, date=content.date, source=source, turn=turn)
     diary.uid = uid or diary.uid
-    with transaction.atomic(savepoint=False):
+
+    @transaction.atomic(savepoint=False)
+    def save() -> Diary:
         diary.save(force_insert=True)
         revision.diary = diary
         revisions.insert([revision])
         diary.current = revision
         diary.save(update_fields=["current"])
         state.index([diary])
-    return diary
+        return diary
+
+    return save
 
 
 @dataclass
@@ -86,7 +100,11 @@ def create_many(entries: Sequence[NewEntry]) -> None:
     state.index(diaries)
 
 
-def revise(
+def revise(diary: Diary, content: Content, **options: Any) -> Revision:
+    return plan_revision(diary, content, **options)()
+
+
+def plan_revision(
     diary: Diary,
     content: Content,
     *,
@@ -95,37 +113,45 @@ def revise(
     generation: Generation | None = None,
     marks: Sequence[tuple[int, int]] | None = None,
     offer: bool = True,
-) -> Revision:
+) -> Callable[[], Revision]:
     """Add a revision, unless nothing changed. `base` is the number of the one that the edit started from.
 
     Only an edit in person goes on to readers, and not without `offer`. Open marks follow their words, unless `marks`
     names others.
     """
     content = content.cleaned()
-    with state.changing(diary):
-        old = diary.latest
+
+    def build(old: Revision) -> Revision | None:
         if content == Content.of(old):
-            return old
+            return None
         check_base(diary, base)
         if marks is None:
             content.check(old)
-            marks = _marks_after(old, content, generation)
-        diary.current = revisions.build(
+        return revisions.build(
             content,
             diary.author_id,
-            marks=marks,
+            marks=_marks_after(old, content, generation) if marks is None else marks,
             diary=diary,
             number=old.number + 1,
             origin=Origin.MODEL if generation else origin,
             model=generation.model if generation else "",
             turn=generation.turn if generation else None,
         )
-        revisions.insert([diary.current])
-        diary.current = diary.current  # Takes the key that the insert gave it.
-        diary.review = Review.PENDING
-        if offer and origin == Origin.PERSON and not generation:
-            sharing.offer_current(diary)
-    return diary.latest
+
+    planned = seen = None
+    with suppress(Refused, Revision.DoesNotExist):  # The caller's copy may be old: only the held row can refuse.
+        planned, seen = build(diary.latest), (diary.current_id, diary.latest.spans)
+
+    def save() -> Revision:
+        with state.changing(diary):
+            if revision := planned if seen == (diary.current_id, diary.latest.spans) else build(diary.latest):
+                revisions.insert([revision])
+                diary.current, diary.review = revision, Review.PENDING
+                if offer and origin == Origin.PERSON and not generation:
+                    sharing.offer_current(diary)
+        return diary.latest
+
+    return save
 
 
 def restore_revision(diary: Diary, number: int, *, base: int | None = None, offer: bool = True) -> Revision:

@@ -4,7 +4,7 @@ import datetime as dt
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ValidationError
@@ -66,6 +66,7 @@ class Tool:
     offered: Callable[[Writer], bool] = lambda writer: True
     writes: bool = False  # Saves an entry, in one transaction with its result.
     recalls: bool = False  # Shows past entries to the model.
+    plans: bool = False  # Does its slow work before that transaction, and returns the function to run inside it.
 
     @property
     def name(self) -> str:
@@ -81,6 +82,10 @@ class Tool:
         schema = self.arguments.model_json_schema(schema_generator=_PlainSchema)
         parameters = {key: value for key, value in schema.items() if key not in ("title", "description")}
         return ToolSpec(self.name, " ".join((self.run.__doc__ or "").split()), parameters)
+
+    def plan(self, context: Context, arguments: BaseModel) -> Callable[[], Any]:
+        """What is left to do inside the transaction."""
+        return self.run(context, arguments) if self.plans else partial(self.run, context, arguments)
 
     def validate(self, given: Mapping[str, Any]) -> BaseModel:
         try:  # Models write null for an argument that they mean to leave out.

@@ -1,4 +1,5 @@
 import datetime as dt
+from collections.abc import Callable
 
 from pydantic import BaseModel, Field
 
@@ -18,8 +19,8 @@ class Entry(BaseModel):
     mood: MoodName = Field("", description="Only if the writer says how they felt.")
 
 
-@tool(writes=True)
-def create_diary(context: Context, entry: Entry) -> Result:
+@tool(writes=True, plans=True)
+def create_diary(context: Context, entry: Entry) -> Callable[[], Result]:
     """Save a new private diary entry."""
     turn = context.turn
     preset = turn.preset if turn else {}
@@ -35,8 +36,13 @@ def create_diary(context: Context, entry: Entry) -> Result:
         photo_ids=context.photo_ids,
     )
     source = Source.MCP if turn is None else Source.CHAT if turn.chat_id else Source.BATCH
-    diary = writes.create(context.writer, content, source=source, generation=generation(context))
-    context.wrote.append(diary.latest)
-    if preset.get("submit"):  # The person who ran the batch asked for this, and a reviewer still has to agree.
-        sharing.set_visibility(diary, Visibility.PUBLIC, for_review=True)
-    return {"diary_url": diary.url}
+    save = writes.plan_entry(context.writer, content, source=source, generation=generation(context))
+
+    def write() -> Result:
+        diary = save()
+        context.wrote.append(diary.latest)
+        if preset.get("submit"):  # The person who ran the batch asked for this, and a reviewer still has to agree.
+            sharing.set_visibility(diary, Visibility.PUBLIC, for_review=True)
+        return {"diary_url": diary.url}
+
+    return write

@@ -1,5 +1,6 @@
 """The model names its change, and never resends the entry, so it cannot drop what it did not mention."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -24,8 +25,8 @@ class Change(BaseModel):
     mood: MoodName = ""
 
 
-@tool(writes=True)
-def update_diary(context: Context, change: Change) -> Result:
+@tool(writes=True, plans=True)
+def update_diary(context: Context, change: Change) -> Callable[[], Result]:
     """Add to or correct a saved entry. Pass only what changes."""
     diary = entry(change.diary_url or context.last_entry_url, context)
     old = diary.latest
@@ -38,11 +39,17 @@ def update_diary(context: Context, change: Change) -> Result:
         mood=change.mood or old.mood,
         photo_ids=(*old.photo_ids, *context.photo_ids),
     )
-    revision = writes.revise(diary, content, base=old.number, generation=generation(context))
-    if revision == old:
-        raise ToolError("Nothing changed. Pass append, or old_text with new_text.")
-    context.wrote.append(revision)
-    return {"diary_url": diary.url}
+    save = writes.plan_revision(diary, content, base=old.number, generation=generation(context))
+
+    def write() -> Result:
+        revision = save()
+        entry(diary.uid, context)  # Again, now that the row is held: it may have been hidden or trashed.
+        if revision == old:
+            raise ToolError("Nothing changed. Pass append, or old_text with new_text.")
+        context.wrote.append(revision)
+        return {"diary_url": diary.url}
+
+    return write
 
 
 def _edited(body: str, change: Change) -> str:

@@ -1,4 +1,5 @@
 import datetime as dt
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -137,24 +138,34 @@ def read_diary(request: Request, id: str) -> dict[str, Any]:
 
 
 @router.patch("/diaries/{id}", response=DiaryOut)
-@transaction.atomic
 def change_diary(request: Request, id: str, change: DiaryChange) -> dict[str, Any]:
     """Without a --publish token, an edit is saved but readers keep the text that they had."""
-    diary = _diary(request, id)
-    writes.check_base(diary, change.revision)
-    reveals = diary.hidden_from_model and change.hidden_from_model is False
-    if reveals or change.visibility not in (None, diary.visibility):
-        request.auth.require_publish()
-    if change.visibility == Visibility.PRIVATE:  # First, so that the edit is never offered to readers.
-        sharing.set_visibility(diary, Visibility.PRIVATE)
-    if fields := _content_fields(change):
-        content = replace(Content.of(diary.latest), **fields)
-        writes.revise(diary, content, base=diary.latest.number, origin=request.auth.origin)
-    if change.visibility and request.auth.may_publish:
-        sharing.set_visibility(diary, change.visibility)
-    if change.hidden_from_model is not None:
-        writes.hide_from_model(diary, change.hidden_from_model)
-    return describe(diary)
+    while True:
+        diary = _diary(request, id)
+        writes.check_base(diary, change.revision)
+        with suppress(writes.Stale):  # Another edit came between, so this one is laid over that.
+            _apply(request, diary, change)
+            return describe(diary)
+
+
+def _apply(request: Request, diary: Diary, change: DiaryChange) -> None:
+    base, fields = diary.latest.number, _content_fields(change)
+    content = replace(Content.of(diary.latest), **fields)
+    save = writes.plan_revision(diary, content, base=base, origin=request.auth.origin)
+    with transaction.atomic():
+        held = get_object_or_404(Diary.objects.owned_by(request.auth.writer).select_for_update(), pk=diary.pk)
+        writes.check_base(held, base)
+        reveals = held.hidden_from_model and change.hidden_from_model is False
+        if reveals or change.visibility not in (None, held.visibility):
+            request.auth.require_publish()
+        if change.visibility == Visibility.PRIVATE:  # First, so that the edit is never offered to readers.
+            sharing.set_visibility(diary, Visibility.PRIVATE)
+        if fields:
+            save()
+        if change.visibility and request.auth.may_publish:
+            sharing.set_visibility(diary, change.visibility)
+        if change.hidden_from_model is not None:
+            writes.hide_from_model(diary, change.hidden_from_model)
 
 
 @router.delete("/diaries/{id}", response=DiaryOut)

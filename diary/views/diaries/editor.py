@@ -37,9 +37,10 @@ def _create_once(request: own.Request, content: Content) -> Diary:
     edited = Diary.objects.filter(author=request.user, uid=_edited(request)).first()
     old = edited.revisions.filter(number=_base(request)).first() if edited else None
     marks = grounding.carry(old.spans, old.body, content.body) if old else []
+    save = writes.plan_entry(request.user, content, uid=uid, marks=marks)
     try:
         with transaction.atomic():
-            diary = writes.create(request.user, content, uid=uid, marks=marks)
+            diary = save()
             if edited and edited.hidden_from_model:
                 writes.hide_from_model(diary, True)
             return diary

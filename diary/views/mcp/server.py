@@ -51,7 +51,8 @@ def _run(writer: Writer, name: str, arguments: dict[str, Any]) -> Result:
     if not (tool := _diary_tools().get(name)):
         return failed(f"There is no such tool. The tools are: {', '.join(_diary_tools())}.")
     try:
+        run = tool.plan(Context(writer, writer.today()), tool.validate(arguments))
         with transaction.atomic():
-            return succeeded(tool.run(Context(writer, writer.today()), tool.validate(arguments)))
+            return succeeded(run())
     except (ToolError, Refused) as error:
         return failed(error)
