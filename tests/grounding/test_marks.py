@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diary.entries.grounding import find_sources, find_unsupported, without
+from diary.entries.grounding import find_sources, find_unsupported, remove, without
 
 from .score import CASES, load, tally
 
@@ -89,6 +89,8 @@ def test_a_changed_number_is_marked(said, body, expected):
         ("waited 90 min", "I waited an hour and a half."),
         ("called him twice", "I called him two times."),
         ("physio appt w zoe on thurs", "I have a physiotherapy appointment with Zoë on Thursday."),
+        ("kayaked", "I was in a kayak."),
+        ("フリマで売った", "フリーマーケットで売った。"),
         ("telly w mum", "I watched television with Mom."),
         ("flew to nyc", "I flew to New York City."),
         ("went for a walk", "I went for a walk. It was a wonderful day, and I felt grateful."),
@@ -110,6 +112,20 @@ def test_another_way_of_saying_it_is_not_marked(said, body):
 def test_the_entrys_own_date_is_no_invention(body):
     assert marked(body, "slept", "寝た", day=SATURDAY) == []
     assert marked(body, "slept", "寝た", day=datetime.date(2026, 3, 9))
+
+
+@pytest.mark.parametrize(
+    ("said", "body", "expected"),
+    [
+        ("slept", "I slept, and then we flew a kite on the beach with some surfers.", "I slept."),
+        ("swam", "I swam. Later I knitted a scarf for a while.", "I swam."),
+        ("寝た", "寝たが、そのあと浜辺で花火をしてスイカを食べた。", "寝た。"),
+        ("姉と話した", "姉とビールを飲みながら話した。", "姉と話した。"),
+    ],
+)
+def test_removing_a_marked_event_leaves_what_was_said(said, body, expected):
+    (span,) = find_unsupported(body, [said])
+    assert remove(body, span) == expected
 
 
 def test_the_date_does_not_vouch_for_a_count():

@@ -61,7 +61,9 @@ def _closest(places: list[int], centre: int) -> int | None:
 
 
 def _respelt(word: Word, evidence: Evidence, nearby: range, lost: list[bool]) -> int | None:
-    return None if word.japanese else next((i for i in nearby if lost[i] and _spells(evidence.words[i], word)), None)
+    if word.japanese and not word.loan:
+        return None
+    return next((i for i in nearby if lost[i] and _spells(evidence.words[i], word)), None)
 
 
 def _lost(sentences: list[Sentence], evidence: Evidence) -> list[bool]:
@@ -116,13 +118,19 @@ def _spells(said: Word, word: Word) -> bool:
     short, full = said.text, word.text
     if len(short) < 2 or len(full) > 30:
         return False
+    if word.japanese:  # フリマ keeps the start of フリーマーケット, and a little of the rest
+        return said.loan and len(short) > 2 and short[:2] == full[:2] and _is_within(short, full)
     if min(len(short), len(full)) >= 4 and (short in full or full in short):
         return word.role != "name" or not said.entry
     if short[0] != full[0]:
         return False
     if said.entry:
         return len(short) <= 4 and word.role != "name" and full.startswith(short)
-    letters = iter(full)
-    if len(short) < len(full) and all(letter in letters for letter in re.sub("(?<=..)s$", "", short)):
+    if len(short) < len(full) and _is_within(re.sub("(?<=..)s$", "", short), full):
         return True
     return len(full) > 4 and abs(len(short) - len(full)) <= 1 and len(set(short) ^ set(full)) <= 1
+
+
+def _is_within(short: str, full: str) -> bool:
+    letters = iter(full)
+    return all(letter in letters for letter in short)

@@ -53,6 +53,7 @@ TOKEN = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])++(?:'[^\W\d_]++)*+|[,;:()—�
 HYPHENATED = re.compile(r"\b\w++-\w++")
 STATE = re.compile(r",| (?:and|is|was|are|were|has|had|went|felt|\w+s)\b")
 CONTRACTION = re.compile(r"'(?:s|m|d|ll|re|ve)$")
+ENDING = re.compile(r"s$|(?<=....)(?:ed|ing)$")
 BEFORE_NOUN = frozenset(f"{DETERMINERS} {PREPOSITIONS}".split()) - {"to"}
 BEFORE_VERB = frozenset(["i", "we", "he", "she", "they", "to"])
 OPENING = re.compile(r"(?:^|[:\"“(—])[\W\d]*$")
@@ -100,7 +101,8 @@ def _token(written: str) -> tuple[str, Role, tuple[str, ...], tuple[str, ...], E
     if role != "content":
         return form, role, (form, *meant), (), None
     entry = look_up(meant[0] if len(meant) == 1 else form)
-    return form, role, (form, *meant), (entry.lemma if entry else form.removesuffix("s").replace("'", ""),), entry
+    lemma = entry.lemma if entry else ENDING.sub("", form).replace("'", "")
+    return form, role, (form, *meant), (lemma,), entry
 
 
 def _is_name(word: Word, written: str, capital_anyway: bool, rest: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MEANING_BITS = 384
+BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 _lock = threading.Lock()
 
 
@@ -44,6 +45,11 @@ def look_up(word: str) -> Entry | None:
         related, meaning = frozenset(related.split()), int.from_bytes(meaning)
     shares = concrete / 100, person / 100, place / 100, noun / 100
     return Entry(lemma or word, kind, *shares, zipf / 10, bool(name), related, meaning)
+
+
+def bits_of(entry: Entry | None) -> bytes:
+    """Its meaning as a zero or a one a byte."""
+    return f"{entry.meaning if entry else 0:0{MEANING_BITS}b}".encode().translate(BIT_VALUES)
 
 
 def similarity(one: Entry, other: Entry) -> float:

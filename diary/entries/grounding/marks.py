@@ -4,11 +4,15 @@ import datetime
 import json
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
+from operator import mul
 from pathlib import Path
+from typing import Any
 
 from .alignment import Novelty, align
 from .amounts import unsaid_numbers
 from .evidence import Evidence
+from .lexicon import bits_of
 from .reading import read
 from .signals import signals_of
 from .spans import reach, visible, with_counter
@@ -34,14 +38,15 @@ def find_unsupported(body: str, said: Sequence[str], day: datetime.date | None =
 
 
 @cache
-def _weights() -> dict[str, dict[str, float]]:
+def _weights() -> dict[str, Any]:
     return json.loads(WEIGHTS.read_text())
 
 
 def suspicion(word: Word, signals: dict[str, float]) -> float:
     """Above zero, the word is taken for an invention."""
     weights = _weights()["ja" if word.japanese else "en"]
-    return weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
+    by_meaning = sum(compress(_weights()["meaning"], bits_of(word.entry)))
+    return weights["bias"] + by_meaning + sum(map(mul, map(weights.__getitem__, signals), signals.values()))
 
 
 def _invented(sentence: Sentence, novel: dict[Word, Novelty], foreign: bool) -> set[Word]:

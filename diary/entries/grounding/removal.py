@@ -155,8 +155,9 @@ def _join_japanese(left: str, right: str) -> str:
         left = left[:-1]  # 母や叔父と
     elif particles:
         right = right[particles.end() :]
+    right = re.sub("^ながら、?", "", right)
     if not left or left.endswith("、"):
-        right = re.sub(r"^(?:(?:が|けど|ので)?、|ながら、?)", "", right)
+        right = re.sub(r"^(?:が|けど|ので)?、", "", right)
     if not right or right[0] in "。！？":
         left = re.sub(r"(?<=[ただいる])(?:が|けど|けれど|ものの|ので|から|し|うえ)$", "", left.rstrip("、"))
         left = re.sub(r"(?<=[んい])で$", "だ", re.sub(r"(?<!く)て$", "た", left))

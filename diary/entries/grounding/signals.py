@@ -13,7 +13,7 @@ COMPANY_LINKS = {"with", "alongside", "for", "と", "や"}
 GOING = {"go", "stop", "visit", "head", "attend", "行く", "寄る", "立ち寄る", "出掛ける", "向かう", "訪れる", "参加"}
 NEXT = {"then", "later", "afterward", "afterwards", "after", "also", "後", "帰り", "食後", "途中"}
 STATES = {"is", "was", "are", "were", "am", "feel", "seem", "だ", "です", "たい", "感じる"}
-KINDS = ("thing", "body", "deed", "dealing", "activity", "time", "feeling", "quality")
+DENIALS = {"not", "no", "never", "ない", "ず", "無い"}
 
 
 def signals_of(sentence: Sentence, novel: dict[Word, Novelty]) -> dict[Word, dict[str, float]]:
@@ -33,21 +33,22 @@ def signals_of(sentence: Sentence, novel: dict[Word, Novelty]) -> dict[Word, dic
 
 def _tally(scope: str, words: list[Word], novel: dict[Word, Novelty]) -> dict[str, float]:
     new = [novel[word] for word in words if word in novel]
-    said = sum(word.tells or word.role == "number" for word in words) - len(new)
-    reworded = sum(n.rewords is not None for n in new)
+    said = sum([word.tells or word.role == "number" for word in words]) - len(new)
+    kept = said + sum([n.rewords is not None for n in new])
     keys = {key for word in words for key in word.keys}
-    return {
-        f"{scope} comes next": not said + reworded and not keys.isdisjoint(NEXT),
-        f"{scope} is a state": not keys.isdisjoint(STATES),
-        f"{scope} new act": not said + reworded and keys.isdisjoint(STATES) and any(w.is_past for w in words),
-        f"{scope} detail": min(2.5, sum(n.detail for n in new)),
-        f"{scope} noun detail": max((n.detail for n in new if n.word.noun), default=0),
-        f"{scope} verb detail": max((n.detail for n in new if n.word.verb), default=0),
-        f"{scope} said share": (said + reworded) / (said + len(new) or 1),
-        f"{scope} all new": not said + reworded,
-        f"{scope} near lost": max((n.near_lost for n in new), default=0),
-        f"{scope} feeling": any(n.word.entry and n.word.entry.kind == "feeling" for n in new),
+    is_state = not keys.isdisjoint(STATES)
+    signals = {
+        f"{scope} comes next": not kept and not keys.isdisjoint(NEXT),
+        f"{scope} is denied": not keys.isdisjoint(DENIALS) or any(word.text.endswith("n't") for word in words),
+        f"{scope} new act": not kept and not is_state and any(word.is_past for word in words),
+        f"{scope} detail": min(2.5, sum([n.detail for n in new])),
+        f"{scope} noun detail": max([n.detail for n in new if n.word.noun], default=0),
+        f"{scope} verb detail": max([n.detail for n in new if n.word.verb], default=0),
+        f"{scope} said share": kept / (said + len(new)),
     }
+    if scope == "clause":
+        signals |= {"clause is a state": is_state, "clause near lost": max([n.near_lost for n in new])}
+    return signals
 
 
 def _own(novelty: Novelty, clause: list[Word], i: int, novel: dict[Word, Novelty]) -> dict[str, float]:
@@ -57,7 +58,7 @@ def _own(novelty: Novelty, clause: list[Word], i: int, novel: dict[Word, Novelty
     link = next((other.text for other in around[: 2 if word.japanese else 3] if other.role == "link"), "")
     known_to_writer = any(other.text in ("my", "our", "と", "や", "も", "が") for other in around[:1])
     place, person = (entry.place * word.noun, entry.person * word.noun) if entry else (0, 0)
-    return {f"is {kind}": bool(entry and entry.kind == kind) for kind in KINDS} | {
+    return {
         "detail": novelty.detail,
         "concrete": word.concrete,
         "unknown": not entry,
@@ -69,7 +70,6 @@ def _own(novelty: Novelty, clause: list[Word], i: int, novel: dict[Word, Novelty
         "rewords": novelty.rewords is not None,
         "fills a gap": min(1, novelty.gap / novelty.run),
         "gap detail": novelty.gap_detail,
-        "added": novelty.rewords is None and not novelty.gap,
         "added detail": novelty.detail * (not novelty.gap),
         "place": place * (novelty.rewords is None),
         "person": person * (novelty.rewords is None),
@@ -78,6 +78,7 @@ def _own(novelty: Novelty, clause: list[Word], i: int, novel: dict[Word, Novelty
         "somebody new": person * (known_to_writer and not novelty.kin and novelty.rewords is None),
         "went there": novelty.fresh * (word.noun and any(not GOING.isdisjoint(other.keys) for other in around)),
         "with someone": (person if entry else 1) * (link in COMPANY_LINKS),
+        "ends the clause": all(other in novel or not other.tells for other in clause[i : i + 8]),
         "loanword": word.loan,
         "in a compound": word.noun and any(o.noun and o.tells and o not in novel for o in beside),
         "introduced": word.noun and any(other.text in ("a", "an", "some", "を") for other in around[:2]),

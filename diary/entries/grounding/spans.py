@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from .alignment import Novelty
 from .english import DETERMINERS
@@ -13,6 +14,7 @@ COUNTER = re.compile(
     rf"(?<![分間時日年月])(?:[{KANJI}]目?|[つ%]|キロ|センチ|ページ)|°[CF]?|-\d+\b"
     r"| (?:percent|degrees|dollars|pounds|euros|miles)\b"
 )
+MOSTLY = 0.75  # a clause with this share of new words is marked whole
 VISIBLE = re.compile(f"[^{HIDDEN}]+")
 
 
@@ -20,19 +22,27 @@ def reach(sentence: Sentence, invented: set[Word], novel: dict[Word, Novelty]) -
     if not invented:
         return
     new = {word for word in sentence.words if word in invented or (word in novel and novel[word].rewords is None)}
-    if _is_mostly(new, sentence.words):
+    counts = [number for number in sentence.numbers if not number.weak]
+    if _new_share(new, sentence.words, counts) == 1:
         yield sentence.words[0].start, sentence.words[-1].end
         return
-    for clause in sentence.clauses():
-        if not invented.isdisjoint(clause) and _is_mostly(new, clause):
-            yield clause[0].start, clause[-1].end
+
+    def is_invented(clause: list[Word]) -> bool:
+        return not invented.isdisjoint(clause) and _new_share(new, clause, counts) >= MOSTLY
+
+    # A true clause stays out of the mark, however short it is, or removing the mark would take it too.
+    for whole, adjacent in groupby(sentence.clauses(), key=is_invented):
+        clauses = list(adjacent)
+        if whole:
+            yield clauses[0][0].start, clauses[-1][-1].end
         else:
-            yield from (_phrase(clause, i, new) for i, word in enumerate(clause) if word in invented)
+            yield from (_phrase(each, i, new) for each in clauses for i, word in enumerate(each) if word in invented)
 
 
-def _is_mostly(new: set[Word], words: list[Word]) -> bool:
-    telling = [word for word in words if word.tells or word.role == "number"]
-    return len(new.intersection(telling)) >= 0.75 * len(telling)
+def _new_share(new: set[Word], words: list[Word], counts: list[Number]) -> float:
+    telling = [word for word in words if word.tells]
+    numbers = sum(words[0].start <= number.start < words[-1].end for number in counts)
+    return len(new.intersection(telling)) / (len(telling) + numbers)
 
 
 def _phrase(clause: list[Word], index: int, new: set[Word]) -> Span:
@@ -51,7 +61,7 @@ def _phrase(clause: list[Word], index: int, new: set[Word]) -> Span:
     if len(following) == 2 and following[0].text == "を" and following[1] in new:
         last += 2
     if word.japanese and clause[last].verb:  # with its endings
-        while last + 1 < len(clause) and clause[last + 1].role == "function":
+        while last + 1 < len(clause) and clause[last + 1].role == "function" and clause[last].text not in ("て", "で"):
             last += 1
     return clause[first].start, clause[last].end
 
