@@ -27,10 +27,13 @@ def todays(writer: Writer) -> Chat | None:
     return latest if latest and latest.day == writer.today() else None
 
 
-@transaction.atomic
 def save_verbatim(chat: Chat, text: str = "", *, key: str = "", photo_ids: Sequence[str] = ()) -> Diary:
     """Save what the writer has said since the chat's last entry, and `text`, as they said it. Needs no model."""
-    key = storable(key) or random_id()
+    with turns.adding_to(chat):
+        return _save_unsaved(chat, text, storable(key) or random_id(), photo_ids)
+
+
+def _save_unsaved(chat: Chat, text: str, key: str, photo_ids: Sequence[str]) -> Diary:
     same, other = turns.find_and_lock(chat, key)
     if same and (saved := same.diaries.first()):
         return saved
@@ -63,6 +66,7 @@ def title_from(body: str) -> str:
 def delete(chat: Chat) -> None:
     """Its entries stay. A running turn finds its row gone, and ends."""
     with transaction.atomic():
+        turns.find_and_lock(chat, "")  # So that no message slips in between.
         delete_turns(chat.turns.all())
         chat.delete()
 

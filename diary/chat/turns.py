@@ -1,11 +1,12 @@
 """Who runs a turn: storing a message, claiming it, and stopping it."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import Q, Sum
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -25,6 +26,22 @@ RELEASED: dict[str, Any] = {"owner": None, "followed": False, "live": {}}
 
 class TooFast(Refused):
     status = 429
+
+
+class Gone(Refused):
+    status = 404
+
+
+@contextmanager
+def adding_to(chat: Chat) -> Iterator[None]:
+    """A transaction on a chat that may have been deleted since it was read."""
+    try:
+        with transaction.atomic():
+            yield
+    except DatabaseError:
+        if Chat.objects.filter(pk=chat.pk).exists():
+            raise
+        raise Gone(_("This chat has been deleted. Start a new one.")) from None
 
 
 def is_button(text: str) -> bool:
@@ -54,7 +71,7 @@ def send(
 ) -> tuple[Turn, bool]:
     """Store a message. Gives its turn, and whether the caller now holds it and so must run it."""
     text, key = check_text(text), storable(key) or random_id()
-    with transaction.atomic():
+    with adding_to(chat):
         found, other = find_and_lock(chat, key)
         if found and found.text != text:
             raise Conflict(_("This key was already used for a different message."))
@@ -95,7 +112,10 @@ def claim(turn: Turn) -> bool:
         fields["transcript"] = history.worth_keeping(turn.transcript)
     if turn.transcript and history.mentions_withheld(turn):
         # Going on would show the model an entry that has since been hidden or trashed.
-        fields |= {"state": State.DONE, "owner": None} if turn.written else {"transcript": []}
+        if turn.written:
+            fields |= {"state": State.DONE, "owner": None}
+        else:
+            fields["transcript"] = []
     if not Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=turn.state).update(**fields):
         return False
     turn.refresh_from_db(fields=[*fields, "input_tokens", "output_tokens"])

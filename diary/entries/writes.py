@@ -191,7 +191,7 @@ def accept_detail(diary: Diary, span: tuple[int, int], *, base: int) -> None:
 def hide_from_model(diary: Diary, hidden: bool) -> None:
     with state.changing(diary):
         if hidden and not diary.hidden_from_model:
-            quotes.link_later_replies([diary])
+            quotes.link_later_replies([diary], running=True)
         diary.hidden_from_model = hidden
 
 

@@ -1,13 +1,14 @@
-"""A body is rendered and checked with no lock held, and what happens meanwhile is not overwritten."""
+"""What happens in the middle of a turn or a save is respected. A body is rendered and checked with no lock held."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from diary.chat import chats, turns
 from diary.entries import revisions
-from diary.models import Revision
+from diary.models import Chat, Revision
 from tests.chat.test_turns import create, results
-from tests.support.model_server import call
+from tests.support.model_server import call, say
 
 
 @pytest.fixture
@@ -54,3 +55,30 @@ def test_two_patches_at_once_both_count_unless_one_names_its_revision(api, meanw
 
     meanwhile(lambda: api.ok("PATCH", path, title="Hail"))
     assert api.patch(path, json={"body": "It hailed.", "revision": diary["revision"]}).status_code == 409
+
+
+@pytest.mark.parametrize("title", ["", "Earlier words"])
+@pytest.mark.parametrize("send", [turns.send, chats.save_verbatim])
+def test_words_for_a_chat_that_was_just_deleted_are_refused_plainly(transactional_db, owner, send, title):
+    chat = Chat.objects.create(writer=owner, day=owner.today(), title=title)
+    chats.delete(Chat.objects.get(pk=chat.pk))
+    with pytest.raises(turns.Gone):
+        send(chat, "It rained.")
+
+
+@pytest.mark.parametrize("during", [True, False])
+def test_an_unfinished_reply_that_quotes_a_hidden_entry_is_not_replayed(api, model, during):
+    chat = api.new_chat()
+    model.script(create(body="A zebra."))
+    (saved,) = api.say("I saw something.", chat).named("saved")
+
+    def quote(_body=None):
+        if during or not _body:
+            api.ok("PATCH", f"/diaries/{saved['id']}", hidden_from_model=True)
+        return say("You wrote of a zebra", finish="length")
+
+    model.script(quote, say("Hello."))
+    api.say("What did I write?", chat)
+    quote()
+    api.say("Hello", chat)
+    assert "zebra" not in str(model.requests[-1])

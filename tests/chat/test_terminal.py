@@ -25,3 +25,10 @@ def test_ctrl_c_stops_the_turn_and_the_chat_goes_on(install, model):
     assert model.disconnected.wait(20)
     assert chat.communicate("/retry\n", timeout=60)[0].count("✓") == 1
     assert chat.returncode == 0
+
+
+def test_a_piped_line_in_another_encoding_is_refused_and_a_plain_terminal_is_no_obstacle(install, model):
+    install.env["PYTHONIOENCODING"] = "ascii"
+    done = install.run("chat", input="雨だった。\nIt rained.\n", check=False)
+    assert done.returncode == 1 and "not ascii text" in done.stderr and "/d/" in done.stdout
+    assert model.requests[0]["messages"][-1]["content"] == "It rained."

@@ -1,4 +1,6 @@
 import asyncio
+import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +26,9 @@ class Command(WriterCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.writer = self.find_writer(options)
         self.results, self.messages = Console(highlight=False), Console(stderr=True, highlight=False)
+        for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace")):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors=errors)
         self.last: Turn | None = None
         self.failed = False
         self.messages.out(harmless(model.destination()), style="dim")
@@ -58,6 +63,8 @@ class Command(WriterCommand):
                     yield line
 
     def obey(self, line: str) -> None:
+        if re.search("[\udc80-\udcff]", line) and not sys.stdin.isatty():  # A typed line is kept, stray bytes or not.
+            raise Refused(_("A line is not %(encoding)s text, and was not sent.") % {"encoding": sys.stdin.encoding})
         word, _space, rest = line.strip().partition(" ")
         if word == "/save":
             diary = chats.save_verbatim(self.chat, rest)
