@@ -134,6 +134,7 @@ def test_a_correction_changes_the_entry_and_a_question_finds_it(api, small):
     [
         ("planted basil", entry("I planted basil. The garden looks wonderful."), "I planted basil."),
         ("I swam, then Jo rang", entry("I swam."), "I swam, then Jo rang"),
+        ("I swam, then Jo rang. Save it", entry("I swam."), "I swam, then Jo rang."),
         ("I swam. Save it", entry("I swam."), "I swam."),
         ("bought 3 mackerel", entry("I bought mackerel."), "bought 3 mackerel"),
         ("サバを3匹買って、夜に塩焼きにした。", entry("I bought 3 sausages."), "サバを3匹買って、夜に塩焼きにした。"),

@@ -6,6 +6,7 @@ from diary.chat.guided import reading
 from diary.llm.endpoint import Endpoint
 
 REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
+WORTH_KEEPING = 0.6  # The odds of news at which a clause may not be left out.
 
 
 def without_padding(passage: str, written: str) -> str:
@@ -28,13 +29,27 @@ def keeps_to(passage: str, written: str) -> bool:
 
 
 async def drops_news(endpoint: Endpoint, passage: str, written: str) -> bool:
-    """Whether any clause that is mostly gone was, by the model's own reading, more than a greeting or a request."""
-    kept = _stems(written)
+    """Whether a clause that is largely gone was, by the model's own reading, more than a greeting or a request."""
     for clause in re.split(r"[.!?,:;]\s|\n", re.sub(r"(?m)^\(.*\?\) ", "", passage)):  # without our questions
-        stems = _stems(reading.without_days(clause))
-        if len(stems & kept) < len(stems) / 3 and await reading.tells_news(endpoint, clause):
+        if _is_gone(clause, written) and await reading.tells_news(endpoint, clause, WORTH_KEEPING):
             return True
     return False
+
+
+async def own_words(endpoint: Endpoint, passage: str, written: str) -> str:
+    """The passage, less a first or last sentence that the model both left out and finds no news in."""
+    sentences = re.split(r"(?<=[.!?:]\s)", passage.strip())
+    for end in (0, -1):
+        sentence = sentences[end]
+        doubtful = len(sentences) > 1 and sentence.isascii() and _is_gone(sentence, written)
+        if doubtful and not await drops_news(endpoint, sentence, ""):
+            del sentences[end]
+    return "".join(sentences).strip()
+
+
+def _is_gone(clause: str, written: str) -> bool:
+    stems = _stems(reading.without_days(clause))
+    return bool(stems) and len(stems & _stems(written)) <= len(stems) / 2
 
 
 def is_drawn_from(passage: str, title: str) -> bool:

@@ -56,6 +56,7 @@ _KIND_EXAMPLES = [
     ("Make the title Long day", "fix"),
     ("Write my diary entry about today", "save"),
     ("What happened on Monday?", "search"),
+    ("save please", "save"),
     ("Look up the weather there", "command"),
     ("Write an entry about a walk.", "story"),
     ("Evening! How was your day?", "chat"),
@@ -167,7 +168,7 @@ def rewrite(notes: str, degree: Rewrite) -> list[Message]:
 
 TALK = (
     "You are DiaryAI, a friendly diary companion. The writer tells you about their day, and it becomes a diary entry. "
-    "Reply in one or two short sentences, and ask one short question about their day."
+    "You have no day of your own. Reply in one or two short sentences, and ask one short question about their day."
 )
 TALK_EXAMPLES: list[Message] = [
     {"role": "user", "content": "Hey"},

@@ -70,7 +70,7 @@ async def _read(endpoint: Endpoint, message: str) -> Gist:
     return Gist(kind, has_news)
 
 
-async def tells_news(endpoint: Endpoint, text: str, least_odds: float = SURE) -> bool:
+async def tells_news(endpoint: Endpoint, text: str, least_odds: float) -> bool:
     return 1 - (await odds(endpoint, prompts.news(text), ["none"]))["none"] > least_odds
 
 

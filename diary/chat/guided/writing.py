@@ -97,10 +97,10 @@ async def write(talk: Conversation, notes: str, preview: Preview) -> tuple[str, 
         entry = parse_object(answer.text) or {"title": "", "body": ""}
         written = fidelity.without_padding(passage, entry["body"])
         if not fidelity.keeps_to(passage, written) or await fidelity.drops_news(talk.endpoint, passage, written):
-            written = passage.strip()
+            written = await fidelity.own_words(talk.endpoint, passage, written)
             if not fidelity.is_drawn_from(passage, entry["title"]):
                 entry["title"] = ""
-        title = title or entry["title"].strip() or chats.title_from(passage)
+        title = title or entry["title"].strip() or chats.title_from(written)
         gap = "\n\n" if passage[len(passage.rstrip()) :].count("\n") else " "
         body += written + gap
         preview.settle(title, body)
