@@ -52,7 +52,7 @@ def take(batch_id: int, *, as_worker: bool = False) -> int | None:
             return None
         waiting = batch.prompts.filter(stage=Stage.WAITING)
         first = waiting.order_by("line").values_list("pk", flat=True).first()
-        return first if waiting.filter(pk=first).update(stage=Stage.RUNNING, owner=owner) else None
+        return first if first and waiting.filter(pk=first).update(stage=Stage.RUNNING, owner=owner) else None
 
 
 def held() -> QuerySet[Prompt]:
