@@ -135,6 +135,9 @@ def test_a_correction_changes_the_entry_and_a_question_finds_it(api, small):
         ("planted basil", entry("I planted basil. The garden looks wonderful."), "I planted basil."),
         ("I swam, then Jo rang", entry("I swam."), "I swam, then Jo rang"),
         ("I swam, then Jo rang. Save it", entry("I swam."), "I swam, then Jo rang."),
+        ("We swam", entry("I swam."), "We swam"),
+        ("didnt swim", entry("I did swim."), "didnt swim"),
+        ("Save it that I swam", entry("I swam."), "I swam."),
         ("I swam. Save it", entry("I swam."), "I swam."),
         ("bought 3 mackerel", entry("I bought mackerel."), "bought 3 mackerel"),
         ("サバを3匹買って、夜に塩焼きにした。", entry("I bought 3 sausages."), "サバを3匹買って、夜に塩焼きにした。"),
@@ -142,7 +145,7 @@ def test_a_correction_changes_the_entry_and_a_question_finds_it(api, small):
     ],
 )
 def test_a_rewriting_may_drop_a_request_but_neither_adds_nor_loses_news(api, small, notes, written, saved):
-    small.gists["Save it"] = "save", False
+    small.gists["Save"] = small.gists["Save it that"] = "save", False
     small.script(written)
     api.say(notes)
     assert bodies(api) == [saved]

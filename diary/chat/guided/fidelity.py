@@ -6,7 +6,9 @@ from diary.chat.guided import reading
 from diary.llm.endpoint import Endpoint
 
 REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
-WORTH_KEEPING = 0.6  # The odds of news at which a clause may not be left out.
+WORTH_KEEPING = 0.8  # The odds of news at which a clause may not be left out.
+# Too short to be stems, but a sentence is false without them.
+_SMALL_WORDS = (r"(?i)\bwe\b", r"(?i)\b(no|not|never|nothing|cannot)\b|n['’]t\b|(did|ca|do|was|could)nt\b")
 
 
 def without_padding(passage: str, written: str) -> str:
@@ -25,13 +27,19 @@ def keeps_to(passage: str, written: str) -> bool:
     before, after = _stems(reading.without_days(passage)), _stems(written)
     lost, kept = before - after, after & _stems(passage)
     lost_little = len(lost) <= max(REQUEST_WORDS, len(before) / 4) and not any(map(str.isdigit, lost))
-    return lost_little and len(kept) > len(after) / 3
+    same_sense = all(re.search(word, written) for word in _SMALL_WORDS if re.search(word, passage))
+    return lost_little and same_sense and len(kept) > len(after) / 3
 
 
 async def drops_news(endpoint: Endpoint, passage: str, written: str) -> bool:
     """Whether a clause that is largely gone was, by the model's own reading, more than a greeting or a request."""
     for clause in re.split(r"[.!?,:;]\s|\n", re.sub(r"(?m)^\(.*\?\) ", "", passage)):  # without our questions
-        if _is_gone(clause, written) and await reading.tells_news(endpoint, clause, WORTH_KEEPING):
+        # Without the end that was kept, "write about …" is only a request, whatever news follows it.
+        words = clause.split()
+        while words and _stems(words[-1]) <= _stems(written):
+            words.pop()
+        gone = " ".join(words)
+        if _is_gone(gone, written) and await reading.tells_news(endpoint, gone, WORTH_KEEPING):
             return True
     return False
 

@@ -15,6 +15,7 @@ from diary.llm.local.completion import complete, odds
 GLANCE = 400  # Characters. Reading is slow on a CPU, and a message shows what it is at its ends.
 GISTS_KEPT = 500
 SURE = 0.9
+CLEARLY_A_STORY = 0.75
 # How sure the model must be that a message of each kind tells something. What looks like small talk needs the most.
 NEWS_ODDS = {"story": 0.5, "save": 0.5, "add": 0.3, "fix": SURE, "chat": SURE}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -62,7 +63,7 @@ async def _read(endpoint: Endpoint, message: str) -> Gist:
     kind = max(kinds, key=kinds.__getitem__)
     if kind not in NEWS_ODDS:
         return Gist(kind, False)
-    has_news = await tells_news(endpoint, message, NEWS_ODDS[kind])
+    has_news = kinds["story"] > CLEARLY_A_STORY or await tells_news(endpoint, message, NEWS_ODDS[kind])
     if kind == "chat" and has_news:
         kind = "story"
     elif kind == "story" and not has_news:
