@@ -39,8 +39,6 @@ class Exchange:
 
 def load(turn: Turn, *, may_recall: bool) -> list[Exchange]:
     """The turns before this one, oldest first, without the entries that the model may no longer see."""
-    if turn.chat_id is None:
-        return []
     before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk).order_by("-pk")
     rows = list(before.values_list("pk", "text", "transcript", "photo_ids")[:MOST_TURNS])
     hidden, trashed = _withheld([row[0] for row in rows])

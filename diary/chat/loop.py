@@ -27,7 +27,11 @@ async def run_turn(turn: Turn, live: Live, allowed: bool | None = None) -> None:
                 live.saved(await in_database(cards, turn))
                 live.settle(turn.reply)
             endpoint = await model.connect(live.status)
-            earlier = await in_database(history.load, turn, may_recall=bool(model.may_recall(turn.writer, endpoint)))
+            earlier: list[history.Exchange] = []
+            if turn.chat_id and not turn.opens_chat:
+                earlier = await in_database(
+                    history.load, turn, may_recall=bool(model.may_recall(turn.writer, endpoint))
+                )
             await _converse(Conversation(turn, endpoint, earlier, live, allowed))
 
 

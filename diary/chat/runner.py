@@ -17,7 +17,6 @@ from diary.site import process, threads
 from diary.site.threads import detach, in_database
 
 POLL_SECONDS = 0.2
-GATHER_SECONDS = 0.1
 KEEP_ALIVE_SECONDS = 15  # Proxies drop a silent stream, and a model on a CPU can be silent for minutes.
 KEEP_ALIVE = b": still here\n\n"
 
@@ -37,31 +36,15 @@ class Run:
         self._events: list[bytes] = []
         self._waiting: list[asyncio.Future[None]] = []
         self._done = False
-        self._pause: asyncio.TimerHandle | None = None
-        self._announced = 0
 
     def _emit(self, name: str, data: Data) -> None:
         if self._done:  # A download goes on reporting after Stop.
             return
         self._done = name == "done"
-        self._events.append(encode(name, data))
-        if self._pause is None or name not in ("text", "draft"):
-            self._announce()
+        self.add(encode(name, data))
 
-    def keep_alive(self) -> None:
-        self._events.append(KEEP_ALIVE)
-        self._announce()
-
-    def _announce(self) -> None:
-        """Wake the watchers. Words that follow closely go out together, since a write costs more than a word."""
-        if self._pause:
-            self._pause.cancel()
-            self._pause = None
-        if self._announced == len(self._events):
-            return
-        if self._events[-1].startswith((b"event: text", b"event: draft")):
-            self._pause = asyncio.get_running_loop().call_later(GATHER_SECONDS, self._announce)
-        self._announced = len(self._events)
+    def add(self, event: bytes) -> None:
+        self._events.append(event)
         while self._waiting:
             if not (waiter := self._waiting.pop()).done():
                 waiter.set_result(None)
@@ -162,7 +145,7 @@ async def _supervise() -> None:
         if (quiet := quiet + POLL_SECONDS) > KEEP_ALIVE_SECONDS:
             quiet = 0
             for run in list(_runs.values()):
-                run.keep_alive()
+                run.add(KEEP_ALIVE)
 
 
 def _held() -> dict[tuple[int, int], bool]:

@@ -89,13 +89,14 @@ def add(chat: Chat, text: str, *, photo_ids: Sequence[str], **fields: Any) -> Tu
     own = (
         set(Photo.objects.filter(owner=chat.writer, pk__in=photo_ids).values_list("pk", flat=True)) if photo_ids else ()
     )
-    if not chat.title:
-        chat.title = " ".join(text.split())[:80]
-        chat.save(update_fields=["title"])
     photo_ids = [photo for photo in photo_ids if photo in own]
-    return Turn.objects.create(
+    turn = Turn.objects.create(
         chat=chat, writer=chat.writer, day=chat.writer.today(), text=text, photo_ids=photo_ids, **fields
     )
+    if not chat.title:
+        chat.title = " ".join(text.split())[:80]
+        turn.opens_chat = bool(Chat.objects.filter(pk=chat.pk, title="").update(title=chat.title))
+    return turn
 
 
 def claim(turn: Turn) -> bool:

@@ -14,8 +14,10 @@ import openai
 
 from diary.llm.endpoint import Endpoint
 from diary.llm.errors import Complaint, Failure, Interrupted, ModelError, Unanswered, brief
+from diary.llm.gather import gather
 
 MAX_CONNECTIONS = 2000
+READS_AT_ONCE = 16  # An answer's first words are shown with no wait.
 
 
 class Connection(openai.AsyncOpenAI):
@@ -66,8 +68,11 @@ class Connection(openai.AsyncOpenAI):
         compressed = "content-encoding" in response.headers
         chunks = response.aiter_bytes() if compressed else response.stream
         try:
+            reads = 0
             async for chunk in chunks:
                 take(chunk)
+                if (reads := reads + 1) == READS_AT_ONCE:
+                    gather(response.stream)
         except (httpx2.RequestError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
             raise Interrupted from None
         finally:

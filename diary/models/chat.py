@@ -85,6 +85,8 @@ class Turn(models.Model):
     # Every entry whose words are in the transcript, so that hiding or erasing it can reach them.
     entries = models.ManyToManyField(Diary, related_name="mentioned_in")
 
+    opens_chat = False  # Set on a new turn with no history to load. It is not stored.
+
     class Meta:
         verbose_name = _("turn")
         verbose_name_plural = _("turns")

@@ -9,10 +9,9 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.test import Client
 
-from diary.chat import chats
 from diary.entries import revisions, search, state, writes
 from diary.entries.content import Content
-from diary.models import NEWEST_FIRST, Diary, Revision, Source, State, Tag, Turn, Writer
+from diary.models import NEWEST_FIRST, Chat, Diary, Revision, Source, State, Tag, Turn, Writer
 from tests.support import corpus
 
 
@@ -31,7 +30,8 @@ def fill(count):
         with transaction.atomic():
             writes.create_many(new)
             _publish(Diary.objects.filter(pk__in=[each.diary.pk for each in new]))
-    chat, reply = chats.start(owner), [{"role": "assistant", "content": "And what happened then?"}]
+    chat = Chat.objects.create(writer=owner, day=owner.today(), title="A long chat")
+    reply = [{"role": "assistant", "content": "And what happened then?"}]
     turn = {"writer": owner, "chat": chat, "day": chat.day, "state": State.DONE, "transcript": reply}
     Turn.objects.bulk_create(Turn(text=f"Message {number} about my day.", **turn) for number in range(1000))
     client = Client()
