@@ -32,7 +32,12 @@ class _Gatherer(asyncio.Protocol):
         self._parts: list[bytes] = []
         self._loop = asyncio.get_running_loop()
         self._due = _waiting.setdefault(self._loop, [])
-        content.on_eof(lambda: transport.is_closing() or transport.set_protocol(self._inner))  # type: ignore[arg-type]
+        self._transport = transport
+        content.on_eof(self._step_aside)
+
+    def _step_aside(self) -> None:
+        if not self._transport.is_closing():
+            self._transport.set_protocol(self._inner)
 
     def data_received(self, data: bytes) -> None:
         self._parts.append(data)
