@@ -135,6 +135,7 @@ def test_a_correction_changes_the_entry_and_a_question_finds_it(api, small):
         ("planted basil", entry("I planted basil. The garden looks wonderful."), "I planted basil."),
         ("I swam, then Jo rang", entry("I swam."), "I swam, then Jo rang"),
         ("I swam, then Jo rang. Save it", entry("I swam."), "I swam, then Jo rang."),
+        ("Parents' evening. Zoe sang", entry("I had a quiet evening. Zoe sang."), "Parents' evening. Zoe sang"),
         ("We swam", entry("I swam."), "We swam"),
         ("didnt swim", entry("I did swim."), "didnt swim"),
         ("Save it that I swam", entry("I swam."), "I swam."),

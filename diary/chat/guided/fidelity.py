@@ -2,7 +2,7 @@
 
 import re
 
-from diary.chat.guided import reading
+from diary.chat.guided import prompts, reading
 from diary.llm.endpoint import Endpoint
 
 REQUEST_WORDS = 12  # As many as "could you please write …" may take up.
@@ -28,7 +28,9 @@ def keeps_to(passage: str, written: str) -> bool:
     lost, kept = before - after, after & _stems(passage)
     lost_little = len(lost) <= max(REQUEST_WORDS, len(before) / 4) and not any(map(str.isdigit, lost))
     same_sense = all(re.search(word, written) for word in _SMALL_WORDS if re.search(word, passage))
-    return lost_little and same_sense and len(kept) > len(after) / 3
+    copied = " ".join(sentence for sentence in prompts.EXAMPLE_SENTENCES if sentence in written)
+    borrows = any(not _stems(word) <= kept for word in re.findall(r"\w{5,}", copied))
+    return lost_little and same_sense and not borrows and len(kept) > len(after) / 3
 
 
 async def drops_news(endpoint: Endpoint, passage: str, written: str) -> bool:

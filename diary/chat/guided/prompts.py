@@ -156,6 +156,9 @@ _REWRITE_EXAMPLES = [
     ("add that I also paid the rent", "Rent", ("I also paid the rent.",) * 3),
     ("Write an entry about a quiet evening.", "Quiet evening", ("I had a quiet evening.",) * 3),
 ]
+EXAMPLE_SENTENCES = {
+    sentence.strip() for *_notes, bodies in _REWRITE_EXAMPLES for body in bodies for sentence in body.split(".")[:-1]
+}
 
 
 def rewrite(notes: str, degree: Rewrite) -> list[Message]:
