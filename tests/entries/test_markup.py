@@ -59,6 +59,11 @@ def test_the_sample_cases_render_exactly(samples):
         ("one  \ntwo\\\nthree", "<p>one<br>two\\<br>three</p>"),
         ("\ufeff#　朝\n## C#\n### x ##", "<h1>朝</h1><h2>C#</h2><h3>x</h3>"),
         ("Title\n---\nDone.\n---\n* * *", "<h2>Title</h2><p>Done.</p><hr><hr>"),
+        (
+            r"**C:\Users** `C:\a\_b` `List`s _to @bo_ __so__.",
+            r"<p><strong>C:\Users</strong> <code>C:\a\_b</code> <code>List</code>s <em>to @bo</em> "
+            "<strong>so</strong>.</p>",
+        ),
         ("\tAn indented paragraph.", "<p>An indented paragraph.</p>"),
         (
             "昼は**「蕎麦」**に~~した~~*（多分）*",
@@ -92,6 +97,11 @@ def test_markdown_is_read_as_people_type_it(body, html):
         *FACES.split(),
         *SIGNS.split(),
         "m(_ _)m",
+        r"*\(^o^)/*",
+        r"C:\Users\me\_old\.config\*.txt",
+        "@_mina_",
+        "__init__.py",
+        "It`s fine, I`m sure, isn`t it",
         "　字下げ",
         "1999. What a year",
         "[重要](明日まで)",
