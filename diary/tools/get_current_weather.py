@@ -1,6 +1,7 @@
 """The weather from Open-Meteo. It sends a place name out, so it is offered only to a writer who turned it on."""
 
 import datetime as dt
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -16,6 +17,7 @@ URLS = {
 }
 RECENT = dt.timedelta(days=14)  # The archive runs about five days behind.
 FIRST_DAY = dt.date(1940, 1, 1)
+REGIONS = ("admin1", "admin2", "country", "country_code")
 # WMO codes, in both languages, so that an entry in either can be checked against them.
 CONDITIONS = {
     (0, 1): "clear, sunny 晴れ",
@@ -61,7 +63,7 @@ async def get_current_weather(context: Context, where: Where) -> Result:
     if daily["temperature_2m_max"] is None:
         raise ToolError("There is no record for that day. Write without the weather.")
     result = {
-        "location": ", ".join(filter(None, (place["name"], place.get("admin1"), place.get("country")))),
+        "location": _full_name(place),
         "date": date.isoformat(),
         "weather": _condition(daily["weather_code"]),
         "high": daily["temperature_2m_max"],
@@ -75,15 +77,20 @@ async def get_current_weather(context: Context, where: Where) -> Result:
 
 async def _find(location: str) -> dict[str, Any]:
     """Open-Meteo searches by the town alone, so a region after a comma only chooses among its hits."""
-    town, _comma, region = (part.strip() for part in location.partition(","))
-    places = (await _get("places", {"name": town, "count": 10, "language": "en" if town.isascii() else "ja"})).get(
-        "results"
-    )
-    if not places:
+    town, region, *_wider = (part.strip() for part in re.split("[,，、]", f"{location},"))
+    found = await _get("places", {"name": town, "count": 10, "language": "en" if town.isascii() else "ja"})
+    if not (places := found.get("results")):
         raise ToolError("No such town was found. Try its English name, or ask the writer.")
-    regions = ("admin1", "country", "country_code")
-    in_region = (place for place in places if region.casefold() in (str(place.get(key)).casefold() for key in regions))
-    return next(in_region, places[0])
+    for place in places:
+        if not region or region.casefold() in (place.get(key, "").casefold() for key in REGIONS):
+            return place
+    # The first hit could be half a world away.
+    names = "; ".join(dict.fromkeys(map(_full_name, places)))
+    raise ToolError(f"No {town} was found in {region}. Call again with one of these, or ask the writer: {names}.")
+
+
+def _full_name(place: dict[str, Any]) -> str:
+    return ", ".join(filter(None, (place["name"], place.get("admin1"), place.get("country"))))
 
 
 async def _get(service: str, query: dict[str, Any]) -> dict[str, Any]:
