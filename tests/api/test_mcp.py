@@ -45,3 +45,23 @@ def test_the_sdks_client_keeps_the_diary_but_cannot_publish_or_read_what_is_hidd
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])
 def test_it_needs_a_token(site, headers):
     assert httpx2.post(f"{site}/mcp", headers=headers, json={}, trust_env=False).status_code == 401
+
+
+def test_a_hosts_own_tool_is_not_offered_where_nobody_can_confirm_it(site, owner, settings, tmp_path, monkeypatch):
+    (tmp_path / "shredder.py").write_text(
+        "from pydantic import BaseModel\nfrom diary.tools import Context, tool\n"
+        "class Nothing(BaseModel): ...\n"
+        "@tool(writes=True, confirm=True)\ndef shred(context: Context, nothing: Nothing): ...\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    settings.DIARY_TOOLS = ["shredder"]
+    headers = {"Authorization": f"Bearer {tokens.issue(owner, Scope.MCP)}"}
+
+    async def shred():
+        async with (
+            httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+            Client(streamable_http_client(f"{site}/mcp", http_client=http)) as client,
+        ):
+            return await client.call_tool("shred", {})
+
+    assert "no such tool" in asyncio.run(shred()).structured_content["error"]

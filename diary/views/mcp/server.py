@@ -11,6 +11,7 @@ from diary.models import Writer
 from diary.site.threads import in_database
 from diary.tools import Context, Tool, ToolError, registry
 from diary.tools.base import Result, failed, succeeded
+from diary.tools.registry import BUILT_IN
 
 INSTRUCTIONS = (
     "This is the user's private diary. Write entries in their language, in the first person, from their words only. "
@@ -37,7 +38,7 @@ async def serve(writer: Writer, scope: dict[str, Any], receive: Any, send: Any) 
 
 def _diary_tools() -> dict[str, Tool]:
     """Other tools may need the writer's confirmation, which only our own chat can ask for."""
-    return {name: tool for name, tool in registry().items() if tool.writes or tool.recalls}
+    return {name: tool for name, tool in registry().items() if name in BUILT_IN and (tool.writes or tool.recalls)}
 
 
 def _describe(tool: Tool) -> types.Tool:
