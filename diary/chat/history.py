@@ -7,8 +7,9 @@ from functools import cached_property
 import orjson
 from django.db.models import Q
 
+from diary.entries import quotes
 from diary.llm.types import Call, Message
-from diary.models import Diary, Revision, Turn
+from diary.models import Diary, Turn
 from diary.tools.base import failed
 
 MOST_TURNS = 100
@@ -39,10 +40,10 @@ class Exchange:
 
 def load(turn: Turn, *, may_recall: bool) -> list[Exchange]:
     """The turns before this one, oldest first, without the entries that the model may no longer see."""
-    before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk).order_by("-pk")
-    rows = list(before.values_list("pk", "text", "transcript", "photo_ids")[:MOST_TURNS])
+    before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk).exclude(preset__has_key=quotes.WITHHELD)
+    rows = list(before.order_by("-pk").values_list("pk", "text", "transcript", "photo_ids")[:MOST_TURNS])
     hidden, trashed = _withheld([row[0] for row in rows])
-    told = _told_into_hidden([row[0] for row in rows]) if hidden else set()
+    told = quotes.told_into_hidden([row[0] for row in rows]) if hidden else set()
     exchanges = []
     for pk, text, transcript, photo_ids in reversed(rows):
         if pk in told:
@@ -61,18 +62,6 @@ def _withheld(turns: list[int]) -> tuple[set[int], set[int]]:
     closed = Diary.objects.filter(Q(hidden_from_model=True) | Q(trashed_at__isnull=False), mentioned_in__in=turns)
     rows = list(closed.values_list("mentioned_in", "hidden_from_model"))
     return {turn for turn, hidden in rows if hidden}, {turn for turn, hidden in rows if not hidden}
-
-
-def _told_into_hidden(newest_first: list[int]) -> set[int]:
-    """Those that wrote to a hidden entry, and those that led up to one since the chat's previous entry."""
-    saves = Revision.objects.filter(turn__in=newest_first)
-    into_hidden = set(saves.filter(diary__hidden_from_model=True).values_list("turn", flat=True))
-    into_any = set(saves.filter(diary__trashed_at=None).values_list("turn", flat=True))
-    told, hiding = set(), False
-    for turn in newest_first:
-        if hiding := turn in into_hidden or (hiding and turn not in into_any):
-            told.add(turn)
-    return told
 
 
 def mentions_withheld(turn: Turn) -> bool:

@@ -47,6 +47,7 @@ def erase(diaries: Sequence[Diary]) -> None:
     """Remove entries with their revisions, photos and index rows, and their words from stored answers."""
     shown = list(Photo.objects.filter(revisions__diary__in=diaries).values_list("pk", flat=True).distinct())
     quotes.link_later_replies(diaries)
+    quotes.keep_withheld(diaries)
     # The reply beside a tool message can quote the entry too. Ending the turn keeps Retry from writing it again.
     Turn.objects.filter(pk__in=Turn.objects.filter(entries__in=diaries).values("pk")).update(
         transcript=[], live={}, state=State.DONE, owner=None, failure="", error=""

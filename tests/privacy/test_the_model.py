@@ -3,7 +3,7 @@
 import json
 
 from diary.accounts import tokens
-from diary.entries import writes
+from diary.entries import trash, writes
 from diary.models import Diary, Scope
 from tests.support.api import Api
 from tests.support.entries import entry
@@ -60,3 +60,18 @@ def test_a_plain_token_may_hide_an_entry_from_the_model_but_not_show_it(site, ow
         plain.ok("PATCH", f"/diaries/{shown.uid}", hidden_from_model=False)
         plain.ok("PATCH", f"/diaries/{shown.uid}", hidden_from_model=True)
     assert not Diary.objects.open_to_model(owner).exists()
+
+
+def test_erasing_a_hidden_entry_does_not_show_the_model_the_messages_that_told_it(api, model, owner):
+    chat = api.new_chat()
+    api.say("An open day.", chat)
+    model.script(say("What kind?"), call("create_diary", title="Sweets", body="Marzipan."), say("Done."))
+    api.say("I stole marzipan.", chat)
+    (saved,) = api.say("The pink kind. Write it.", chat).named("saved")
+    hide(api, saved)
+    api.say("It rained later.", chat)
+    api.ok("DELETE", f"/diaries/{saved['id']}")
+    trash.empty(owner)
+    sent = next_request(api, model, chat)
+    assert "marzipan" not in sent and "pink" not in sent
+    assert "an open day." in sent and "it rained later." in sent
