@@ -129,8 +129,10 @@ def _later(chat: Chat, start: int) -> str:
 
 
 def _cards(chat: Chat, turn_ids: list[int]) -> list[tuple[int, Card]]:
-    own = Revision.objects.filter(diary__author=chat.writer_id)
-    saved = list(own.filter(turn__in=turn_ids).select_related("diary__current").defer("html").order_by("pk"))
+    # By turn alone, which is always its writer's own: given the author too, SQLite reads through all their entries.
+    saved = list(
+        Revision.objects.filter(turn__in=turn_ids).select_related("diary__current").defer("html").order_by("pk")
+    )
     if not saved:
         return []
     of_these = Revision.objects.filter(diary__in={revision.diary_id for revision in saved})
