@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from diary.chat import turns
 from diary.chat.failures import Fault
 from diary.llm.errors import Failure
-from diary.models import Batch, Prompt, Stage, State, Turn
+from diary.models import RELEASED, Batch, Prompt, Stage, State, Turn
 from diary.site import process
 
 # No other prompt would fare any better.
@@ -134,4 +134,4 @@ def _close_saved(prompts: QuerySet[Prompt]) -> None:
     saved = list(prompts.exclude(entry=None).values_list("pk", flat=True))
     used = Turn.objects.filter(pk=OuterRef("turn")).values(total=F("input_tokens") + F("output_tokens"))
     Prompt.objects.filter(pk__in=saved).update(stage=Stage.DONE, owner=None, tokens=Coalesce(Subquery(used), "tokens"))
-    Turn.objects.filter(prompt__in=saved).update(state=State.DONE, failure="", error="", **turns.RELEASED)
+    Turn.objects.filter(prompt__in=saved).update(state=State.DONE, failure="", error="", **RELEASED)

@@ -12,7 +12,7 @@ from diary.chat import turns
 from diary.entries import photos, writes
 from diary.entries.content import Content, storable
 from diary.limits import Refused
-from diary.models import Chat, Diary, Mode, Source, State, Turn, Writer
+from diary.models import RELEASED, Chat, Diary, Mode, Source, State, Turn, Writer
 from diary.models.ids import random_id
 from diary.site import journal
 
@@ -54,7 +54,7 @@ def _save_unsaved(chat: Chat, text: str, key: str, photo_ids: Sequence[str]) -> 
         turn=unsaved[-1],
     )
     # These words are saved now, so Retry must not make a second entry of them.
-    Turn.objects.filter(pk__in=[turn.pk for turn in unsaved]).update(state=State.DONE, error="", **turns.RELEASED)
+    Turn.objects.filter(pk__in=[turn.pk for turn in unsaved]).update(state=State.DONE, error="", **RELEASED)
     diary.mentioned_in.add(*unsaved)
     return diary
 

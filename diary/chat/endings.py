@@ -15,7 +15,7 @@ from diary.chat.failures import Fault, TurnError, advice, explain
 from diary.chat.live import Data, Live, abandoned, cards, snapshot
 from diary.entries.content import storable
 from diary.llm.types import Answer
-from diary.models import Diary, Mode, State, Turn
+from diary.models import RELEASED, Diary, Mode, State, Turn
 from diary.site.threads import detach, in_database
 
 logger = logging.getLogger(__name__)
@@ -101,8 +101,7 @@ def _release(turn: Turn, fault: Fault | None = None) -> None:
     fields: dict[str, Any] = {"failure": turn.failure, "error": turn.error}
     if fault:
         fields = {"failure": fault.name, "error": advice(fault)}
-    held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
-    held.update(state=State.FAILED, owner=None, followed=False, live={}, **fields)
+    store.held(turn).update(state=State.FAILED, **RELEASED, **fields)
 
 
 async def _release_when_possible(turn: Turn) -> None:

@@ -5,16 +5,22 @@ from typing import Any
 
 import orjson
 from django.db import transaction
+from django.db.models import QuerySet
 
 from diary.entries.content import storable
 from diary.limits import Refused
 from diary.llm.types import Call, Message
-from diary.models import State, Turn
+from diary.models import RELEASED, State, Turn
 from diary.tools.base import Context, Result, ToolError, failed, succeeded
 
 
 class Released(Exception):
     """The turn was stopped, deleted or taken over, so this attempt may write nothing more."""
+
+
+def held(turn: Turn) -> QuerySet[Turn]:
+    """The turn's row, for as long as this attempt holds it."""
+    return Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
 
 
 def commit(turn: Turn, added: Sequence[Message] = (), **fields: Any) -> None:
@@ -23,7 +29,7 @@ def commit(turn: Turn, added: Sequence[Message] = (), **fields: Any) -> None:
 
 
 def finish(turn: Turn, state: State, added: Sequence[Message] = (), **fields: Any) -> None:
-    commit(turn, added, **{"state": state, "owner": None, "followed": False, "live": {}, **fields})
+    commit(turn, added, state=state, **RELEASED | fields)
 
 
 def commit_call(turn: Turn, before: Sequence[Message], call: Call, context: Context, plan: Callable[[], Any]) -> None:
@@ -58,11 +64,10 @@ def tool_message(call: Call, result: Result, context: Context | None = None) -> 
 
 
 def _update(turn: Turn, added: Sequence[Message], fields: dict[str, Any]) -> None:
-    held = Turn.objects.filter(pk=turn.pk, attempt=turn.attempt, state=State.RUNNING)
     usage = {"model": turn.model, "input_tokens": turn.input_tokens, "output_tokens": turn.output_tokens}
     # A step whose connection broke may have committed all the same, and its failure must not erase the record of that.
     grown = {"transcript": [*turn.transcript, *added]} if added else {}
-    if not held.update(**grown, **usage, **fields):
+    if not held(turn).update(**grown, **usage, **fields):
         raise Released
 
 

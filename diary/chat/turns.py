@@ -17,11 +17,9 @@ from diary.chat.failures import Fault, advice
 from diary.chat.live import is_running
 from diary.entries.content import storable
 from diary.limits import Conflict, Refused, check_length
-from diary.models import Chat, Mode, Photo, State, Turn, Writer
+from diary.models import RELEASED, Chat, Mode, Photo, State, Turn, Writer
 from diary.models.ids import random_id
 from diary.site import process
-
-RELEASED: dict[str, Any] = {"owner": None, "followed": False, "live": {}}
 
 
 class TooFast(Refused):

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from diary.entries import photos, quotes, sharing, state
-from diary.models import Diary, Photo, State, Turn, Upload, Writer
+from diary.models import RELEASED, Diary, Photo, State, Turn, Upload, Writer
 from diary.site import journal
 
 _AT_ONCE = 500
@@ -50,7 +50,7 @@ def erase(diaries: Sequence[Diary]) -> None:
     quotes.keep_withheld(diaries)
     # The reply beside a tool message can quote the entry too. Ending the turn keeps Retry from writing it again.
     Turn.objects.filter(pk__in=Turn.objects.filter(entries__in=diaries).values("pk")).update(
-        transcript=[], live={}, state=State.DONE, owner=None, failure="", error=""
+        transcript=[], state=State.DONE, failure="", error="", **RELEASED
     )
     Diary.objects.filter(pk__in=[diary.pk for diary in diaries]).delete()
     photos.delete_unused(shown)

@@ -1,23 +1,11 @@
 from diary.models.batch import Batch, Prompt, Stage
-from diary.models.chat import Chat, Mode, State, Turn
-from diary.models.diary import (
-    BLOG_ORDER,
-    GENERATED,
-    NEWEST_FIRST,
-    Decision,
-    Diary,
-    Mood,
-    Origin,
-    Reader,
-    Review,
-    Revision,
-    Source,
-    Tag,
-    Verdict,
-    Visibility,
-)
+from diary.models.chat import RELEASED, Chat, Mode, State, Turn
+from diary.models.decision import Decision, Verdict
+from diary.models.diary import BLOG_ORDER, GENERATED, NEWEST_FIRST, Diary, Reader, Review, Source, Visibility
 from diary.models.imports import Upload
 from diary.models.invitation import Invitation
 from diary.models.photo import Photo
+from diary.models.revision import Mood, Origin, Revision
+from diary.models.tag import Tag
 from diary.models.token import ApiToken, Scope
 from diary.models.writer import Rewrite, Writer

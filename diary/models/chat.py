@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -49,6 +49,10 @@ class State(models.TextChoices):
     DONE = "done", _("Done")
     FAILED = "failed", _("Failed")
     STOPPED = "stopped", _("Stopped")
+
+
+# The fields of a turn that no process holds.
+RELEASED: dict[str, Any] = {"owner": None, "followed": False, "live": {}}
 
 
 class Turn(models.Model):

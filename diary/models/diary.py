@@ -1,6 +1,6 @@
 """An entry, and the one rule for who reads it."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -11,6 +11,9 @@ from django.utils.translation import gettext_lazy as _
 
 from diary.models.ids import absolute_url, random_id
 from diary.models.writer import Writer
+
+if TYPE_CHECKING:
+    from diary.models.revision import Revision
 
 Reader = Writer | AnonymousUser
 
@@ -156,119 +159,3 @@ class Diary(models.Model):
         revision = self.current if self.author_id == reviewer.pk else self.submitted
         assert revision is not None
         return revision
-
-
-class Mood(models.TextChoices):
-    GREAT = "great", _("Great")
-    GOOD = "good", _("Good")
-    OKAY = "okay", _("Okay")
-    LOW = "low", _("Low")
-    AWFUL = "awful", _("Awful")
-
-
-class Origin(models.TextChoices):
-    PERSON = "person", _("You")
-    MODEL = "model", _("The model")
-    SCRIPT = "script", _("A script")
-    IMPORT = "import", _("Import")
-
-
-class RevisionQuerySet(models.QuerySet["Revision"]):
-    def readable_by(self, reader: Reader, token: str = "") -> Self:
-        """The revisions behind all the lists of `DiaryQuerySet`, for things that belong to a revision."""
-
-        def approved_in(diaries: DiaryQuerySet) -> Q:
-            return Q(models.Exists(diaries.filter(approved=models.OuterRef("pk"))))
-
-        rule = approved_in(Diary.objects.published())
-        if token:
-            rule |= approved_in(Diary.objects.shared_with(token))
-        if isinstance(reader, Writer):
-            under_review = Diary.objects.reviewable_by(reader).filter(
-                Q(submitted=models.OuterRef("pk")) | Q(approved=models.OuterRef("pk"))
-            )
-            rule |= Q(diary__author=reader) | Q(models.Exists(under_review))
-        return self.filter(rule)
-
-
-class Revision(models.Model):
-    """One version of an entry. Its content never changes."""
-
-    diary = models.ForeignKey(Diary, models.CASCADE, related_name="revisions", db_index=False)
-    number = models.PositiveIntegerField()
-    created_at = models.DateTimeField(default=timezone.now)
-    origin = models.CharField(max_length=16, choices=Origin, default=Origin.PERSON)
-    model = models.CharField(_("model"), max_length=200, blank=True)
-    turn = models.ForeignKey("Turn", models.SET_NULL, "revisions", null=True)
-    was_submitted = models.BooleanField(default=False)  # Under the entry's present visibility.
-
-    # Short columns come first: SQLite reads a row from its start.
-    date = models.DateField(_("date"))
-    mood = models.CharField(_("mood"), max_length=16, choices=Mood, blank=True)
-    words = models.PositiveIntegerField(default=0)
-    has_marks = models.BooleanField(default=False)
-    marks = models.JSONField(default=list)  # The [start, end] spans of the body that the writer never said.
-    tags = models.JSONField(_("tags"), default=list)
-    photo_ids = models.JSONField(default=list)  # In order. `Photo.revisions` holds the same, for the reading rule.
-    title = models.TextField(_("title"), blank=True)
-    excerpt = models.TextField()
-    body = models.TextField(_("body"))
-    html = models.TextField()
-
-    objects = RevisionQuerySet.as_manager()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["diary", "number"], name="revision_numbered_once")]
-
-    def __str__(self) -> str:
-        return f"#{self.number}"
-
-    @property
-    def spans(self) -> list[tuple[int, int]]:
-        return [(start, end) for start, end in self.marks]
-
-    @property
-    def gallery(self) -> list[str]:
-        """The photos that the body does not place itself."""
-        return [photo for photo in self.photo_ids if f'src="/photos/{photo}.jpg"' not in self.html]
-
-
-class Tag(models.Model):
-    """An index of tags: the current revision's for the author, and the approved one's (`public`) for the blog."""
-
-    diary = models.ForeignKey(Diary, models.CASCADE, related_name="tag_rows")
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
-    public = models.BooleanField()
-    name = models.TextField()
-    date = models.DateField()
-
-    class Meta:
-        indexes = [models.Index(fields=["author", "public", "name", "-date"], name="tag_lookup")]
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class Verdict(models.TextChoices):
-    APPROVED = "approved", _("Approved")
-    REJECTED = "rejected", _("Rejected")
-    TAKEN_DOWN = "taken_down", _("Taken down")
-
-
-class Decision(models.Model):
-    """Who decided what. It holds none of the entry's words, which may since have gone private."""
-
-    diary = models.ForeignKey(Diary, models.CASCADE, "decisions", verbose_name=_("entry"))
-    revision_number = models.PositiveIntegerField(_("revision"))
-    visibility = models.CharField(_("visibility"), max_length=16, choices=Visibility)
-    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, "+", null=True, verbose_name=_("reviewer"))
-    verdict = models.CharField(_("decision"), max_length=16, choices=Verdict)
-    note = models.TextField(_("note for the author"), blank=True)
-    made_at = models.DateTimeField(_("decided at"), default=timezone.now)
-
-    class Meta:
-        verbose_name = _("decision")
-        verbose_name_plural = _("decisions")
-
-    def __str__(self) -> str:
-        return self.get_verdict_display()

@@ -5,8 +5,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from diary.models.diary import Reader, Revision
+from diary.models.diary import Reader
 from diary.models.ids import random_id
+from diary.models.revision import Revision
 
 
 class PhotoQuerySet(models.QuerySet["Photo"]):

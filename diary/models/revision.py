@@ -1,0 +1,86 @@
+"""An entry's words, version by version."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from diary.models.diary import Diary, DiaryQuerySet, Reader
+from diary.models.writer import Writer
+
+
+class Mood(models.TextChoices):
+    GREAT = "great", _("Great")
+    GOOD = "good", _("Good")
+    OKAY = "okay", _("Okay")
+    LOW = "low", _("Low")
+    AWFUL = "awful", _("Awful")
+
+
+class Origin(models.TextChoices):
+    PERSON = "person", _("You")
+    MODEL = "model", _("The model")
+    SCRIPT = "script", _("A script")
+    IMPORT = "import", _("Import")
+
+
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def readable_by(self, reader: Reader, token: str = "") -> Self:
+        """The revisions behind all the lists of `DiaryQuerySet`, for things that belong to a revision."""
+
+        def approved_in(diaries: DiaryQuerySet) -> Q:
+            return Q(models.Exists(diaries.filter(approved=models.OuterRef("pk"))))
+
+        rule = approved_in(Diary.objects.published())
+        if token:
+            rule |= approved_in(Diary.objects.shared_with(token))
+        if isinstance(reader, Writer):
+            under_review = Diary.objects.reviewable_by(reader).filter(
+                Q(submitted=models.OuterRef("pk")) | Q(approved=models.OuterRef("pk"))
+            )
+            rule |= Q(diary__author=reader) | Q(models.Exists(under_review))
+        return self.filter(rule)
+
+
+class Revision(models.Model):
+    """One version of an entry. Its content never changes."""
+
+    diary = models.ForeignKey(Diary, models.CASCADE, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    origin = models.CharField(max_length=16, choices=Origin, default=Origin.PERSON)
+    model = models.CharField(_("model"), max_length=200, blank=True)
+    turn = models.ForeignKey("Turn", models.SET_NULL, "revisions", null=True)
+    was_submitted = models.BooleanField(default=False)  # Under the entry's present visibility.
+
+    # Short columns come first: SQLite reads a row from its start.
+    date = models.DateField(_("date"))
+    mood = models.CharField(_("mood"), max_length=16, choices=Mood, blank=True)
+    words = models.PositiveIntegerField(default=0)
+    has_marks = models.BooleanField(default=False)
+    marks = models.JSONField(default=list)  # The [start, end] spans of the body that the writer never said.
+    tags = models.JSONField(_("tags"), default=list)
+    photo_ids = models.JSONField(default=list)  # In order. `Photo.revisions` holds the same, for the reading rule.
+    title = models.TextField(_("title"), blank=True)
+    excerpt = models.TextField()
+    body = models.TextField(_("body"))
+    html = models.TextField()
+
+    objects = RevisionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["diary", "number"], name="revision_numbered_once")]
+
+    def __str__(self) -> str:
+        return f"#{self.number}"
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in self.marks]
+
+    @property
+    def gallery(self) -> list[str]:
+        """The photos that the body does not place itself."""
+        return [photo for photo in self.photo_ids if f'src="/photos/{photo}.jpg"' not in self.html]
