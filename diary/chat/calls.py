@@ -113,8 +113,7 @@ async def _check_consent(
     talk: Conversation, tool: Tool, arguments: BaseModel, context: Context, unsaved: Sequence[Message]
 ) -> None:
     writer, host = talk.turn.writer, talk.endpoint.host
-    if tool.recalls:
-        allowed = model.may_recall(writer, talk.endpoint)
+    if tool.recalls and not (allowed := model.may_recall(writer, talk.endpoint)):
         if allowed is None and talk.allowed is not None:
             writer.recall_host, writer.recall_allowed = host, (allowed := talk.allowed)
             await in_database(Writer.objects.filter(pk=writer.pk).update, recall_host=host, recall_allowed=allowed)

@@ -56,3 +56,15 @@ def test_a_module_with_no_tool_is_named(settings, module):
     settings.DIARY_TOOLS = [module]
     with pytest.raises(ImproperlyConfigured, match=module):
         registry()
+
+
+def test_a_tool_that_recalls_is_still_confirmed_if_it_asks_to_be(api, model, settings, tmp_path, monkeypatch):
+    (tmp_path / "digest.py").write_text(
+        "from pydantic import BaseModel\nfrom diary.tools import Context, tool\n"
+        "class Nothing(BaseModel): ...\n"
+        "@tool(recalls=True, confirm=True)\ndef digest(context: Context, nothing: Nothing): ...\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    settings.DIARY_TOOLS = ["digest"]
+    model.script(call("digest"))
+    assert [question["message"] for question in api.say("Sum it up").named("confirm")] == ["Run digest?"]
