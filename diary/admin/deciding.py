@@ -10,6 +10,7 @@ from django.contrib.admin import helpers
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import normalize_newlines
 from django.utils.translation import gettext, ngettext_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -18,7 +19,6 @@ from diary.admin.decision import readable_decisions
 from diary.admin.lists import reviewer_of
 from diary.admin.shown import Shown
 from diary.entries import diff, review
-from diary.entries.content import unix_lines
 from diary.limits import Refused, check_length
 from diary.models import GENERATED, Diary, Review, Visibility, Writer
 from diary.templatetags.entries import heading
@@ -63,7 +63,7 @@ class ActionForm(helpers.ActionForm):
 
 
 def _note(request: HttpRequest) -> str:
-    note = unix_lines(request.POST.get("note", "")).strip()
+    note = normalize_newlines(request.POST.get("note", "")).strip()
     check_length(gettext("The note"), note, NOTE)
     return note
 

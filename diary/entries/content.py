@@ -21,11 +21,6 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: "" if found[0] == "\x00" else "\ufffd", text)
 
 
-def unix_lines(text: str) -> str:
-    """A browser sends every line end as CRLF, whatever it was given."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     names = (" ".join(unicodedata.normalize("NFC", storable(tag)).split()).lstrip("#＃ ") for tag in tags)
     return tuple(dict.fromkeys(name for name in names if name))

@@ -9,9 +9,10 @@ from itertools import groupby
 
 from django.utils.formats import date_format
 from django.utils.safestring import SafeString
+from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
-from diary.entries.content import Content, unix_lines
+from diary.entries.content import Content
 from diary.models import Mood, Revision
 
 CONTEXT = 80  # Characters kept on each side of a change.
@@ -74,7 +75,7 @@ def _unchanged(text: str, first: bool, last: bool) -> str:
 
 def diff_html(old_text: str, new_text: str) -> SafeString:
     """`<del>` and `<ins>` by the word, or by the character in Japanese. Show it with `white-space: pre-wrap`."""
-    pieces = (piece for piece in _pieces(unix_lines(old_text), unix_lines(new_text)) if piece[1])
+    pieces = (piece for piece in _pieces(normalize_newlines(old_text), normalize_newlines(new_text)) if piece[1])
     runs = [(same, list(run)) for same, run in groupby(pieces, lambda piece: piece[0] == _SAME)]
     parts = []
     for index, (same, run) in enumerate(runs):
@@ -103,7 +104,7 @@ def changes(old: Revision | Content, new: Revision | Content) -> list[Change]:
         Change("mood", _("Mood"), _items(_mood(old), _mood(new))),
         Change("photos", _("Photos"), _items(_photos(old), _photos(new))),
     ]
-    if unix_lines(old.body) != unix_lines(new.body):
+    if normalize_newlines(old.body) != normalize_newlines(new.body):
         found.append(Change("body", _("Text"), diff_html(old.body, new.body)))
     return [change for change in found if change.html]
 

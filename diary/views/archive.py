@@ -3,12 +3,12 @@
 import datetime as dt
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.db import close_old_connections, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import content_disposition_header
@@ -19,7 +19,8 @@ from django.views.decorators.http import require_GET, require_POST
 from diary.archive import uploads
 from diary.archive.report import Report
 from diary.limits import Conflict, Refused
-from diary.models import Upload, Writer
+from diary.models import Upload
+from diary.views.diaries.own import Request
 
 Step = Upload.Step
 
@@ -62,12 +63,8 @@ class OptionsForm(forms.Form):
     undated = forms.BooleanField(label=gettext_lazy("Give a note without a date that of its file"), required=False)
 
 
-def _writer(request: HttpRequest) -> Writer:
-    return cast(Writer, request.user)
-
-
-def _upload(request: HttpRequest, **conditions: str) -> Upload | None:
-    return Upload.objects.filter(writer=_writer(request), **conditions).first()
+def _upload(request: Request, **conditions: str) -> Upload | None:
+    return Upload.objects.filter(writer=request.user, **conditions).first()
 
 
 def _valid(form: forms.Form) -> dict[str, Any]:
@@ -76,10 +73,10 @@ def _valid(form: forms.Form) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def _for_script(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[HttpRequest], HttpResponse]:
+def _for_script(view: Callable[[Request], dict[str, Any]]) -> Callable[[Request], HttpResponse]:
     @login_required
     @wraps(view)
-    def answer(request: HttpRequest) -> HttpResponse:
+    def answer(request: Request) -> HttpResponse:
         try:
             return JsonResponse(view(request))
         except Refused as refusal:
@@ -90,7 +87,7 @@ def _for_script(view: Callable[[HttpRequest], dict[str, Any]]) -> Callable[[Http
 
 @login_required
 @require_GET
-def import_page(request: HttpRequest) -> HttpResponse:
+def import_page(request: Request) -> HttpResponse:
     uploads.sweep()
     upload = _upload(request)
     context: dict[str, Any] = {"piece_bytes": uploads.PIECE_BYTES}
@@ -108,16 +105,16 @@ def import_page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @_for_script
-def begin(request: HttpRequest) -> dict[str, Any]:
+def begin(request: Request) -> dict[str, Any]:
     file = _valid(FileForm(request.POST))
     modified = dt.datetime.fromtimestamp(file["modified"] // 1000, dt.UTC) if file["modified"] else None
-    upload = uploads.begin(_writer(request), file["name"], file["size"], modified)
+    upload = uploads.begin(request.user, file["name"], file["size"], modified)
     return {"upload": upload.uid, "received": uploads.received(upload)}
 
 
 @require_POST
 @_for_script
-def piece(request: HttpRequest) -> dict[str, Any]:
+def piece(request: Request) -> dict[str, Any]:
     sent = _valid(PieceForm(request.POST, request.FILES))
     upload = _upload(request, uid=sent["upload"])
     if not upload:
@@ -128,14 +125,14 @@ def piece(request: HttpRequest) -> dict[str, Any]:
 
 @require_GET
 @_for_script
-def status(request: HttpRequest) -> dict[str, Any]:
+def status(request: Request) -> dict[str, Any]:
     upload = _upload(request)
     return {"running": bool(upload and uploads.is_running(upload)), "read": upload.read if upload else 0}
 
 
 @login_required
 @require_POST
-def act(request: HttpRequest) -> HttpResponse:
+def act(request: Request) -> HttpResponse:
     """A button on the page. One that was shown for an earlier upload does nothing."""
     upload = _upload(request, uid=request.POST.get("upload", "").replace("\0", ""))
     action, options = request.POST.get("action"), OptionsForm(request.POST)
@@ -152,10 +149,10 @@ def act(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_GET
-def export(request: HttpRequest) -> StreamingHttpResponse:
+def export(request: Request) -> StreamingHttpResponse:
     from diary.archive import exporting
 
-    writer = _writer(request)
+    writer = request.user
 
     def pieces() -> Iterator[bytes]:
         for data in exporting.export(writer, exporting.Totals()):

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -15,14 +15,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from diary.chat import chats, model, runner, turns
 from diary.llm import local
-from diary.models import Chat, Writer
+from diary.models import Chat
 from diary.views.chat_thread import thread
+from diary.views.diaries.own import Request
 
 CHATS_A_PAGE = 30
-
-
-class Request(HttpRequest):
-    user: Writer
 
 
 def _chat(request: Request, uid: str) -> Chat:

@@ -104,6 +104,14 @@ def _diary(request: Request, id: str) -> Diary:
     return get_object_or_404(Diary.objects.owned_by(request.auth.writer).select_related("current"), uid=storable(id))
 
 
+def _diary_to_correct(request: Request, id: str) -> Diary:
+    """A correction to a shared entry can go on to its readers."""
+    diary = _diary(request, id)
+    if diary.visibility != Visibility.PRIVATE:
+        request.auth.require_publish()
+    return diary
+
+
 def _content_fields(given: Details) -> dict[str, Any]:
     return given.model_dump(exclude_none=True, include=set(Content.__dataclass_fields__))
 
@@ -180,9 +188,7 @@ def trash_diary(request: Request, id: str) -> dict[str, Any]:
 @router.post("/diaries/{id}/marks", response=DiaryOut)
 def settle_mark(request: Request, id: str, choice: MarkChoice) -> dict[str, Any]:
     """Accept one of the `unsupported` pieces as true, or remove it from the body."""
-    diary = _diary(request, id)
-    if diary.visibility != Visibility.PRIVATE:
-        request.auth.require_publish()
+    diary = _diary_to_correct(request, id)
     settle = writes.accept_detail if choice.action == "accept" else writes.remove_detail
     settle(diary, (choice.start, choice.end), base=choice.revision)
     return describe(diary)
@@ -191,9 +197,7 @@ def settle_mark(request: Request, id: str, choice: MarkChoice) -> dict[str, Any]
 @router.post("/diaries/{id}/undo", response=DiaryOut)
 def undo_change(request: Request, id: str, latest: AtRevision) -> dict[str, Any]:
     """Take back the latest revision, as a new one."""
-    diary = _diary(request, id)
-    if diary.visibility != Visibility.PRIVATE:
-        request.auth.require_publish()
+    diary = _diary_to_correct(request, id)
     writes.check_base(diary, latest.revision)
     get_object_or_404(diary.revisions, number=latest.revision - 1)
     writes.undo_revision(diary, latest.revision)

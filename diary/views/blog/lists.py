@@ -1,12 +1,11 @@
 """A blog's lists: the latest entries, a tag, a month, a search and the archive."""
 
-import calendar
 import datetime as dt
 from collections import Counter
 from urllib.parse import urlencode
 
 from django.db.models import Count, QuerySet, Value
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from diary.entries import markup, search
@@ -18,6 +17,7 @@ from diary.views import paging
 from diary.views.blog import blogs
 from diary.views.blog.blogs import Blog
 from diary.views.blog.responses import Body, kept, respond
+from diary.views.diaries import periods
 from diary.views.diaries.own import number
 
 PAGE = 20
@@ -55,14 +55,9 @@ def home(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 def month(request: HttpRequest, name: str, year: str, month: str) -> HttpResponse:
     blog = blogs.find(request, name)
-    try:
-        first = dt.date(int(year), int(month), 1)
-    except ValueError:
-        raise Http404 from None
-    last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
-    return _respond_with_list(
-        request, blog, blog.entries.filter(public_date__range=(first, last)), BLOG_ORDER, month=first
-    )
+    period = periods.named(int(year), int(month))
+    entries = blog.entries.filter(public_date__range=(period.first, period.last))
+    return _respond_with_list(request, blog, entries, BLOG_ORDER, month=period.first)
 
 
 def _results(blog: Blog, query: str, page: int) -> str:

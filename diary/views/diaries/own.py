@@ -35,6 +35,6 @@ def for_list(diaries: QuerySet[Diary], *also: str) -> QuerySet[Diary]:
     return diaries.select_related("current").only(*_LISTED, *columns)
 
 
-def number(value: Any, default: int = 0) -> int:
-    """A small whole number from a query string or a form."""
-    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else default
+def number(value: Any) -> int:
+    """A small whole number from a query string or a form, and 0 for anything else."""
+    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else 0

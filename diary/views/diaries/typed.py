@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from django.http import QueryDict
+from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
 from diary.entries import days
-from diary.entries.content import Content, split_tags, storable, unix_lines
+from diary.entries.content import Content, split_tags, storable
 from diary.limits import Refused
 from diary.models import Writer
 
@@ -28,11 +29,12 @@ class Typed:
     @classmethod
     def of(cls, content: Content) -> Self:
         tags, photos = ", ".join(content.tags), " ".join(content.photo_ids)
-        return cls(content.title, unix_lines(content.body), content.date.isoformat(), tags, content.mood, photos)
+        body = normalize_newlines(content.body)
+        return cls(content.title, body, content.date.isoformat(), tags, content.mood, photos)
 
     @classmethod
     def sent(cls, form: QueryDict) -> Self:
-        return cls(*(unix_lines(storable(str(form.get(name, "")))) for name in cls.__dataclass_fields__))
+        return cls(*(normalize_newlines(storable(str(form.get(name, "")))) for name in cls.__dataclass_fields__))
 
     def content(self, writer: Writer, old: Content | None = None) -> Content:
         """What a form cannot carry unchanged, such as a line end or a comma in a tag, stays as it was in `old`."""
@@ -43,7 +45,7 @@ class Typed:
         photo_ids = _PHOTO_ID.findall(self.photos)
         if len(photo_ids) > max(MOST_PHOTOS, len(old.photo_ids) if old else 0):
             raise Refused(_("An entry can have at most %(limit)s photos.") % {"limit": MOST_PHOTOS})
-        body = old.body if old and unix_lines(old.body) == self.body else self.body
+        body = old.body if old and normalize_newlines(old.body) == self.body else self.body
         return Content(self.title, body, date, self._tags(old), self.mood, photo_ids).cleaned()
 
     def _tags(self, old: Content | None) -> list[str]:
