@@ -5,51 +5,33 @@ from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
+from diary.admin.lists import reviewer_of
+from diary.admin.readonly import ReadOnlyAdmin
 from diary.batch.following import count_stages
-from diary.models import Batch, Diary, Prompt, Stage, Writer
+from diary.models import Batch, Diary, Prompt, Stage
 from diary.site import process
 
 
-def _reader(request: HttpRequest) -> Writer:
-    assert isinstance(request.user, Writer)
-    return request.user
-
-
-class ReadOnlyAdmin(admin.ModelAdmin):
+class OwnOrSubmitted(ReadOnlyAdmin):
     lookups: tuple[str, ...] = ()
     change_list_template = "admin/diary/batch_list.html"
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.admin_site.has_permission(request)
-
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.admin_site.has_permission(request)  # The queryset decides what.
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django lets an address filter on any column, which would spell out a hidden one letter by letter."""
         return lookup in self.lookups
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return self.model.objects.readable_by(_reader(request))
+        return self.model.objects.readable_by(reviewer_of(request))
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         if (found := super().get_object(request, object_id, from_field)) is None:
@@ -58,7 +40,8 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 
 
 @admin.register(Batch)
-class BatchAdmin(ReadOnlyAdmin):
+class BatchAdmin(OwnOrSubmitted):
+    title = capfirst(Batch._meta.verbose_name_plural)
     list_display = ("__str__", "file", "writer", "created_at", "status", "progress", "entries", "failures", "tokens")
     list_select_related = ("writer",)
     ordering = ("-pk",)
@@ -66,7 +49,7 @@ class BatchAdmin(ReadOnlyAdmin):
     actions = ("stop",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
-        return super().get_queryset(request).annotate(is_own=Q(writer=_reader(request)))
+        return super().get_queryset(request).annotate(is_own=Q(writer=reviewer_of(request)))
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changes = super().get_changelist_instance(request)
@@ -90,7 +73,7 @@ class BatchAdmin(ReadOnlyAdmin):
 
     def _count(self, request: HttpRequest, batches: list[Any]) -> None:
         """Of the prompts that this reader may see, so that no figure tells of the others."""
-        prompts = Prompt.objects.readable_by(_reader(request)).filter(batch__in=batches)
+        prompts = Prompt.objects.readable_by(reviewer_of(request)).filter(batch__in=batches)
         counts = {row["batch"]: row for row in prompts.values("batch").annotate(**count_stages())}
         owners = prompts.filter(stage=Stage.RUNNING).values_list("batch", "owner").distinct()
         active = {batch for batch, owner in owners if owner and process.is_alive(owner)}
@@ -134,7 +117,7 @@ class BatchAdmin(ReadOnlyAdmin):
 
     @admin.action(description=_("Stop the selected batches"))
     def stop(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
-        unfinished = batches.filter(writer=_reader(request), prompts__stage=Stage.WAITING).values("pk")
+        unfinished = batches.filter(writer=reviewer_of(request), prompts__stage=Stage.WAITING).values("pk")
         count = Batch.objects.filter(pk__in=unfinished).update(halted=gettext("It was stopped in the admin."))
         self.message_user(request, gettext("Batches of yours that were stopped: %(count)s") % {"count": count})
 
@@ -148,7 +131,8 @@ def _count_link(batch: Any, stage: Stage) -> str:
 
 
 @admin.register(Prompt)
-class PromptAdmin(ReadOnlyAdmin):
+class PromptAdmin(OwnOrSubmitted):
+    title = capfirst(Prompt._meta.verbose_name_plural)
     list_display = ("line", "batch", "start", "stage", "saved_as", "error", "tokens")
     fields = ("batch", "line", "text", "stage", "saved_as", "error", "tokens")
     list_filter = ("stage",)
@@ -157,7 +141,7 @@ class PromptAdmin(ReadOnlyAdmin):
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Prompt]:
-        prompts = super().get_queryset(request).annotate(is_own=Q(batch__writer=_reader(request)))
+        prompts = super().get_queryset(request).annotate(is_own=Q(batch__writer=reviewer_of(request)))
         return prompts.select_related("batch", "turn", "entry").defer("turn__transcript")
 
     @admin.display(description=_("prompt"))

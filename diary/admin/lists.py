@@ -6,10 +6,10 @@ from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import URLPattern
-from django.utils.functional import Promise
 
+from diary.admin.readonly import ReadOnlyAdmin
 from diary.entries.content import storable
 from diary.models import Writer
 
@@ -44,10 +44,9 @@ class LatestFirst(ChangeList):
         self.full_result_count = None
 
 
-class ReviewersList(admin.ModelAdmin):
-    """`get_queryset` says which rows a reviewer reads. There is no page to add, edit or delete one."""
+class ReviewersList(ReadOnlyAdmin):
+    """`get_queryset` says which rows a reviewer reads."""
 
-    title: str | Promise
     list_display_links = None
     list_per_page = 50
     sortable_by = ()
@@ -55,20 +54,8 @@ class ReviewersList(admin.ModelAdmin):
     view_on_site = False
     empty_value_display = ""
 
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
-
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return isinstance(request.user, Writer) and request.user.may_review
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_urls(self) -> list[URLPattern]:
         return [url for url in super().get_urls() if (url.name or "").endswith("_changelist")]
@@ -80,9 +67,6 @@ class ReviewersList(admin.ModelAdmin):
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return LatestFirst
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": self.title, **(extra_context or {})})
 
     def parts(self, request: HttpRequest, rows: QuerySet[Any]) -> list[QuerySet[Any]]:
         """Querysets that together hold `rows`, and that each come in order off an index."""

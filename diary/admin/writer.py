@@ -10,13 +10,14 @@ from allauth.mfa.admin import Authenticator
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django.views.generic import RedirectView
 
 from diary.accounts import deletion, roles
+from diary.admin.readonly import ReadOnlyAdmin
 from diary.limits import Refused
 from diary.models import Writer
 
@@ -50,7 +51,8 @@ def _action(change: Callable[[Writer], None], label: Promise) -> Callable[..., N
 
 
 @admin.register(Writer)
-class WriterAdmin(admin.ModelAdmin):
+class WriterAdmin(ReadOnlyAdmin):
+    title = _("Accounts")
     list_display = fields = ("username", "display_name", "role", "date_joined", "last_login")
     search_fields = ["username", "display_name"]
     ordering = ["username"]
@@ -67,20 +69,8 @@ class WriterAdmin(admin.ModelAdmin):
     def role(self, writer: Writer) -> str:
         return roles.describe(writer)
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Accounts"), **(extra_context or {})})
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
-
     def has_view_permission(self, request: HttpRequest, obj: Writer | None = None) -> bool:
         return isinstance(request.user, Writer) and request.user.is_superuser
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Writer | None = None) -> bool:
-        return False
 
     def has_delete_permission(self, request: HttpRequest, obj: Writer | None = None) -> bool:
         """Your own account is deleted in the settings, which ask for your password."""
