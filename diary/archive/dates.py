@@ -3,10 +3,12 @@
 import datetime as dt
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from diary.archive.records import Unreadable
@@ -21,10 +23,10 @@ _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?
 _GAP = r"(?:[-/._]|[,.]?[ ])"
 _STAMP = re.compile(
     rf"""(?:\b{_WEEKDAY},?\ )?(?<!\d)
-    (?: (\d{{4}})(?:\ ?年\ ?|[-/._\ ])(\d\d?|{_MONTH})(?:\ ?月\ ?|[-/._\ ])(\d\d?)(?!\d)日?
-      | (\d\d?)(?:st|nd|rd|th)?{_GAP}({_MONTH}){_GAP}(\d{{4}})(?!\d)
+    (?: (\d{{4}})(?:\ ?年\ ?|\.\ |[-/._\ ])(\d\d?|{_MONTH})(?:\ ?月\ ?|\.\ |[-/._\ ])(\d\d?)(?!\d)日?
+      | (\d\d?)(?:st|nd|rd|th)?(?:\ of)?{_GAP}({_MONTH}){_GAP}(\d{{4}})(?!\d)
       | \b({_MONTH}){_GAP}(\d\d?)(?:st|nd|rd|th)?{_GAP}(\d{{4}})(?!\d)
-      | (\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d)(?!\d)
+      | (\d\d?)(?:[-/]|\.\ ?)(\d\d?)(?:[-/.]|\.\ (?=\d{{4}}))(\d{{4}}|\d\d)(?!\d)
       | ((?:19|20)\d\d)([01]\d)([0-3]\d)(?=\D|$|\d{{4}}(?:\d\d)?(?!\d))
     )
     (?:,?\ ?(?:\((?:{_WEEKDAY}|[月火水木金土日])\)|{_WEEKDAY}))?
@@ -62,28 +64,30 @@ class Stamp:
                     found[order] = dt.date(value["y"], value["m"], value["d"])
         return found
 
-    def resolve(self, order: str | None = None) -> tuple[dt.date, dt.datetime | None]:
-        """The day, and the time if there is one. `order` settles a date that can be read in two ways."""
+    def day(self, order: str | None = None) -> dt.date | None:
+        """None unless there is just one. `order` settles a date that can be read in two ways."""
         readings = self.readings()
-        if not readings:
+        if order in readings:
+            return readings[order]
+        if re.search(r"\d\. ?\d\d?\. ?\d{4}", self.match[0]) and "dmy" in readings:  # nobody writes month.day.year
+            return readings["dmy"]
+        days = set(readings.values())
+        return days.pop() if len(days) == 1 else None
+
+    def resolve(self, order: str | None = None) -> tuple[dt.date, dt.datetime | None]:
+        """The day, and the time if there is one."""
+        if day := self.day(order):
+            return day, self._time(day) if self.timed else None
+        if not self.readings():
             raise not_a_date(self.match[0])
-        if order not in readings and len(set(readings.values())) > 1:
-            if "." not in self.match[0][:8] or "dmy" not in readings:  # nobody writes month.day.year
-                message = _("The date %(date)s can be read in more than one way. Choose the order of day and month.")
-                raise Unreadable(message % {"date": self.match[0]})
-            order = "dmy"
-        day = readings.get(order or "") or next(iter(readings.values()))
-        return day, self._time(day) if self.timed else None
+        message = _("The date %(date)s can be read in more than one way. Choose the order of day and month.")
+        raise Unreadable(message % {"date": self.match[0]})
 
     def _time(self, day: dt.date) -> dt.datetime:
         hour, minute, second = (int(self.match[name] or 0) for name in ("hour", "minute", "second"))
         if half := self.match["before"] or self.match["after"]:
             hour = hour % 12 + (12 if half.lower() in ("p", "午後") else 0)
-        zone = None
-        if offset := self.match["offset"]:
-            digits = re.sub(r"\D", "", offset).ljust(4, "0")
-            shift = dt.timedelta(hours=int(digits[:2]) % 24, minutes=int(digits[2:]) % 60)
-            zone = dt.timezone(-shift if offset[0] == "-" else shift)
+        zone = _fixed_zone(self.match["offset"]) if self.match["offset"] else None
         # 25:30, as a late night is written in Japanese, is a time of the stated day.
         return dt.datetime.combine(day, dt.time(), zone) + dt.timedelta(hours=hour, minutes=minute, seconds=second)
 
@@ -106,9 +110,9 @@ def parse(text: str, order: str | None = None) -> tuple[dt.date, dt.datetime | N
     return stamp.resolve(order)
 
 
-def only_order(stamps: list[set[str]]) -> str | None:
+def only_order(stamps: Iterable[Iterable[str]]) -> str | None:
     """The one order that fits all of a source's dates, given the orders that fit each."""
-    fitting = set(ORDERS).intersection(*filter(None, stamps))
+    fitting = set(ORDERS).intersection(*filter(None, set(map(frozenset, stamps))))
     return fitting.pop() if len(fitting) == 1 else None
 
 
@@ -117,6 +121,23 @@ def zone_named(name: object) -> ZoneInfo | None:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
         return None
+
+
+def in_zone(time: dt.datetime, name: object) -> tuple[dt.datetime, str]:
+    """The time where it was written, or else in the writer's zone; and the stated zone's key, if it has one."""
+    name = str(name).strip().replace(" ", "_").replace("\\", "")
+    # A phone that knows no city names its zone like GMT+0900.
+    if shift := re.fullmatch(r"(?:GMT|UTC)?([-+]\d\d?(?::?\d\d)?)", name):
+        return time.astimezone(_fixed_zone(shift[1])), ""
+    zone = zone_named(name)
+    return time.astimezone(zone or timezone.get_current_timezone()), zone.key if zone else ""
+
+
+def _fixed_zone(offset: str) -> dt.timezone:
+    digits = re.sub(r"\D", "", offset)
+    hours, minutes = (digits[:-2], digits[-2:]) if len(digits) > 2 else (digits, "")
+    shift = dt.timedelta(hours=int(hours or 0) % 24, minutes=int(minutes or 0) % 60)
+    return dt.timezone(-shift if offset[0] == "-" else shift)
 
 
 def undated() -> Unreadable:

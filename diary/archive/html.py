@@ -19,8 +19,24 @@ _INLINE = "a|b|strong|i|em|u|s|del|ins|span|font|center|small|big|sub|sup|mark|k
 _ELEMENT = re.compile(rf"<(/?)({_BLOCKS}|{_INLINE}|br|img)(?:\s[^<>]*+)?/?>", re.IGNORECASE)
 _PRE = re.compile(r"(<pre\b.*?(?:</pre>|\Z))", re.DOTALL | re.IGNORECASE)
 _AROUND_BLOCK = re.compile(rf"(?:(?<!\s)\s++)?(</?(?:{_BLOCKS})\b[^<>]*+>)\s*+", re.IGNORECASE)
+_ENDS = {
+    "li": ("li",),
+    "tr": ("tr", "td", "th"),
+    **dict.fromkeys(("td", "th"), ("td", "th")),
+    **dict.fromkeys(("dt", "dd"), ("dt", "dd")),
+}
 _MARKUP = re.compile(r"[*`]|(?<!\w)_|_(?!\w)|\\(?=[!-/:-@\[-`{-~])|\](?=\()")
 _LINE_MARKUP = re.compile(r"^( ?\d{1,9}(?=\. )| ?(?=#{1,6} |>|[-+] |-{3,}$))", re.MULTILINE)
+
+
+class _Soup(BeautifulSoup):
+    """HTML lets items and cells go without end tags, and html.parser would put each inside the one before."""
+
+    def handle_starttag(self, name: str, *args: Any, **kwargs: Any) -> Tag | None:
+        while self.currentTag is not None and self.currentTag.name in _ENDS.get(name, ()):
+            self.endData()
+            self.popTag()
+        return super().handle_starttag(name, *args, **kwargs)
 
 
 class _Converter(MarkdownConverter):
@@ -141,7 +157,7 @@ def to_text(source: str) -> str:
 
 def _convert(source: str, converter: _Converter) -> str:
     # The wrapper keeps BeautifulSoup from warning about a body that looks like a file name or an address.
-    soup = BeautifulSoup(f"<body>{source}</body>", "html.parser")
+    soup = _Soup(f"<body>{source}</body>", "html.parser")
     try:
         return converter.convert_soup(soup)
     except RecursionError:  # hundreds of tags that were never closed

@@ -102,8 +102,7 @@ class _Vault:
             self.roots = ("",)
         notes = (file for file in files if file.lower().endswith(markdown.SUFFIXES))
         stamps = (dates.within(posixpath.basename(file)) for file in notes)
-        kinds = {frozenset(stamp.readings()) for stamp in stamps if stamp}
-        self.order = source.options.date_order or dates.only_order([set(kind) for kind in kinds])
+        self.order = source.options.date_order or dates.only_order(stamp.readings() for stamp in stamps if stamp)
 
 
 def _recognise(source: Source, file: str, vault: _Vault) -> Iterator[tuple[str, Any]] | None:

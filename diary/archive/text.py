@@ -124,7 +124,7 @@ def shorten(line: str, length: int) -> str:
 def take_title(markdown: str) -> tuple[str, str]:
     """Split off the first line of words as the title, if the body loses nothing by it."""
     lines = markdown.strip("\n").split("\n")
-    index = next((n for n, line in enumerate(lines) if PHOTO_MARK.sub("", line).strip()), 0)
+    index = next((n for n, line in enumerate(lines) if PHOTO_MARK.sub("", line).replace("\u200b", "").strip()), 0)
     line = lines[index]
     if len(line) > 2 * TITLE_LENGTH or _LINK.search(line) or PHOTO_MARK.search(line):
         return "", markdown

@@ -189,3 +189,32 @@ def test_xml_entities_are_refused(tmp_path):
     records, notes = read(file(tmp_path, text))
     assert not records
     assert "entities" in notes["export.txt"]
+
+
+@pytest.mark.parametrize("zone", ["GMT+0900", "GMT+09:00", "UTC+9", "+0530", "Asia/Ho Chi Minh", "Asia\\/Tokyo"])
+def test_a_zone_as_phones_name_it_gives_the_day(tmp_path, zone):
+    files = {
+        "Journal.json": day_one({"creationDate": "2024-04-16T23:00:00Z", "timeZone": zone, "text": "a"}),
+        "a.json": journey("a", date_journal=1713308400000, timezone=zone),
+    }
+    assert [each.day for each in read(folder(tmp_path, files))[0]] == [dt.date(2024, 4, 17)] * 2
+
+
+def test_day_one_falls_back_on_its_editors_copy(tmp_path):
+    rich = json.dumps({"contents": [{"text": "\u200b\nRain\n"}, {"embeddedObjects": []}, {"text": "All day."}]})
+    [record], _ = read(file(tmp_path, day_one({"richText": rich})))
+    assert (record.title, record.body.strip("\u200b\n")) == ("Rain", "All day.")
+
+
+def test_journey_html_needs_no_type(tmp_path):
+    assert read(file(tmp_path, journey("<h1>Rain</h1><div>All day.</div>")))[0][0].body == "# Rain\n\nAll day."
+
+
+def test_items_and_cells_need_no_end_tags(tmp_path):
+    html = "<ul><li>x<li>y</ul><table><tr><td>a<td>b<tr><td>c<td>d</table>"
+    [record], _ = read(file(tmp_path, movable_type(html)))
+    assert record.body == "- x\n- y\n\n| a | b |\n| --- | --- |\n| c | d |"
+
+
+def test_a_movable_type_entry_with_a_password_was_not_public(tmp_path):
+    assert not read(file(tmp_path, movable_type("a", headers="STATUS: Publish\nPASSWORD: x\n")))[0][0].public

@@ -16,7 +16,7 @@ def note(tmp_path, text, name="2024-01-05.md", others=None):
     [
         "2024-01-05.md", "2024-1-5-a-slug.markdown", "2024/January/2024-Jan-05.md", "2024年1月5日.md", "20240105.md",
         "2024/01/05.md", "2024_01_05.txt", "05.01.2024.md", "Jan 5th, 2024.md", "2024-01-05-trip/index.md",
-        "Friday 2024-01-05 (2).md", "202401051230 idea.md",
+        "Friday 2024-01-05 (2).md", "202401051230 idea.md", "2024/01-January/05.md", "2024年/1月/5日.md",
     ],
 )  # fmt: skip
 def test_the_date_may_be_only_in_the_name(tmp_path, name):
@@ -63,6 +63,25 @@ def test_the_name_settles_an_ambiguous_date_in_front_matter(tmp_path):
 
 def test_text_between_two_rules_is_not_front_matter(tmp_path):
     assert "It rained" in note(tmp_path, "---\nIt rained all day\n---\nThen sun.").body
+    assert "All day" in note(tmp_path, "---\nWeather: rain\n\nAll day long.\n---\nThen sun.").body
+
+
+def test_an_empty_list_item_is_no_tag(tmp_path):
+    assert note(tmp_path, "---\ntags:\n  -\n---\nWords.").tags == []
+
+
+def test_a_dotted_date_with_a_short_year_is_never_guessed(tmp_path):
+    path = folder(tmp_path, {"24.01.05.md": "Words."})
+    assert "more than one way" in read(path)[1]["24.01.05.md"]
+    assert read(path, date_order="ymd")[0][0].day == dt.date(2024, 1, 5)
+
+
+def test_photos_come_from_references_and_hugos_figures(tmp_path):
+    text = '{{< figure src="a.jpg" caption="Snow" >}}\n![Ice][One] ![no][two]\n\n[one]: b.jpg'
+    record = note(tmp_path, text, others={"a.jpg": JPEG, "b.jpg": JPEG})
+    assert [(each.name, each.alt) for each in record.pictures] == [("a.jpg", ""), ("b.jpg", "Ice")]
+    assert "\nSnow\n" in record.body
+    assert "![no][two]" in record.body
 
 
 def test_hugo_front_matter(tmp_path):

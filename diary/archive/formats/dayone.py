@@ -1,10 +1,9 @@
 """Day One: an entry of `<Journal>.json`, with its photos in `photos/<md5>.<type>`."""
 
 import datetime as dt
+import json
 import re
 from typing import Any
-
-from django.utils import timezone
 
 from diary.archive import dates, text
 from diary.archive.records import Picture, Record, fingerprint
@@ -25,12 +24,13 @@ def record(name: str, entry: dict[str, Any], source: Source, file: str, photos: 
     """`photos` holds those of the whole journal, since an entry can show one that is listed under another."""
     day, time = dates.parse(text.clean(entry.get("creationDate")))
     place = entry.get("location") if isinstance(entry.get("location"), dict) else {}
-    zone = dates.zone_named(entry.get("timeZone")) or dates.zone_named((place or {}).get("timeZoneName"))
+    zone = ""
     if time:
-        time = time.replace(tzinfo=time.tzinfo or dt.UTC).astimezone(zone or timezone.get_current_timezone())
+        named = entry.get("timeZone") or (place or {}).get("timeZoneName")
+        time, zone = dates.in_zone(time.replace(tzinfo=time.tzinfo or dt.UTC), named)
         day = time.date()
-    written = text.clean(entry.get("text"))
-    result = Record(f"{name} ({day})", day, time, zone.key if zone else "", tags=text.tag_list(entry.get("tags")))
+    written = text.clean(entry.get("text")) or _rich_text(entry)
+    result = Record(f"{name} ({day})", day, time, zone, tags=text.tag_list(entry.get("tags")))
     result.serial = text.clean(entry.get("uuid"))
     result.place = "" if result.serial else str(entry["creationDate"])
     result.content = fingerprint(entry["creationDate"], written)
@@ -62,6 +62,12 @@ def record(name: str, entry: dict[str, Any], source: Source, file: str, photos: 
     result.title, body = text.take_title(body)
     result.body = "\n\n".join([body, *rest])
     return result
+
+
+def _rich_text(entry: dict[str, Any]) -> str:
+    """The words of the editor's own copy, which may be the only one."""
+    pieces = json.loads(entry.get("richText") or "{}", strict=False).get("contents", ())
+    return "".join(text.clean(piece.get("text")) for piece in pieces)
 
 
 def _picture(source: Source, file: str, identifier: str, photo: dict[str, Any]) -> Picture | None:

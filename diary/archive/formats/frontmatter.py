@@ -22,10 +22,17 @@ def split(document: str) -> tuple[dict[str, Any], str]:
         flat = {key.lower(): value if isinstance(value, list) else str(value) for key, value in fields.items()}
         return flat, document[block.end() :]
     block = _YAML.match(document)
-    # Prose between two rules is no front matter.
-    if not block or not (_KEY.match(start := re.sub(r"(?m)^#.*", "", block[1]).strip()) or not start):
+    if not block or _is_prose(block[1]):
         return {}, document
     return _fields(block[1]), document[block.end() :]
+
+
+def _is_prose(block: str) -> bool:
+    """Words between two rules are no front matter, even if they start like a field."""
+    block = re.sub(r"(?m)^#.*", "", block).strip()
+    if re.search(r"(?mi)^(?:title|date|created|published_date|tags|layout):", block) and _KEY.match(block):
+        return False
+    return any(not _KEY.match(paragraph) for paragraph in re.split(r"\n\n(?=[^\s\]-])", block) if paragraph)
 
 
 def _fields(block: str) -> dict[str, Any]:
@@ -36,7 +43,7 @@ def _fields(block: str) -> dict[str, Any]:
 
 def _value(key: str, written: str) -> Any:
     line = " ".join(re.sub(r"(?m)^#.*", "", written.replace("#", " #", written.startswith("#"))).split())
-    if line in ("~", "null"):
+    if line in ("~", "null", "-"):
         return ""
     is_list = key != "title" and line.startswith(("[", "- "))
     if not is_list and not line.startswith(('"', "'", ">", "|")):

@@ -71,7 +71,7 @@ def _order(source: Source, file: str, folder_day: str) -> str | None:
             readings = stamp.readings()
             fitting = {order for order, day in readings.items() if day.isoformat() == folder_day} or set(readings)
             kinds.setdefault((frozenset(fitting), len(set(readings.values())) > 1), stamp)
-    order = dates.only_order([set(fitting) for fitting, _ambiguous in kinds])
+    order = dates.only_order(fitting for fitting, _ambiguous in kinds)
     for stamp in kinds.values():
         stamp.resolve(order)
     return order

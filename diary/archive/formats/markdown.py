@@ -27,7 +27,10 @@ _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n|]++)(?:\|([^\[\]\n]*+))?\]\]")
 _IMAGE = re.compile(
     r"""!\[([^\[\]\n]*+)\]\(\s*+(?:<([^<>\n]++)>|((?:(?! ["'])[^()\n]|\([^()\n]*+\))++))(?: ["'][^()\n]*+)?\)"""
 )
-_FOLDER_DATE = re.compile(r"/(\d{4})[-/](\w+)[-/](\d\d?)$")
+_REFERRING_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\[([^\[\]\n]*+)\]")
+_REFERENCE = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]:[ \t]*+<?([^\s<>]++)", re.MULTILINE)
+_FIGURE = re.compile(r"\{\{<\s*+figure\s([^<>{}]*+)>\}\}")  # Hugo's
+_FOLDER_DATE = re.compile(r"/(\d{4})年?[-/](\d\d?|[A-Za-z]+)(?:月|[-. _]+[A-Za-z]+)?[-/](\d\d?)日?$")
 
 
 def name_of(trail: str) -> str:
@@ -138,4 +141,22 @@ def _convert(prose: str, result: Record, source: Source) -> str:
         return photo(unquote(re.split("[?#]", target)[0]), link[1]) or link[0]
 
     prose = html.tags_to_markdown(re.sub(r"<!-- ?more ?-->", "", prose), result)
-    return _WIKILINK.sub(wikilink, _IMAGE.sub(image, prose))
+    return _WIKILINK.sub(wikilink, _IMAGE.sub(image, _with_inline_images(prose)))
+
+
+def _with_inline_images(prose: str) -> str:
+    """Write the other ways of showing a picture as `![alt](address)`."""
+    addresses = {label.casefold(): address for label, address in _REFERENCE.findall(prose)}
+
+    def referring(image: re.Match[str]) -> str:
+        address = addresses.get((image[2] or image[1]).casefold())
+        return f"![{image[1]}]({address})" if address else image[0]
+
+    def figure(shortcode: re.Match[str]) -> str:
+        given = dict(re.findall(r'\b(\w++)="([^"]*+)"', shortcode[1]))
+        if "src" not in given:
+            return shortcode[0]
+        lines = [f"![{given.get('alt', '')}]({given['src']})", *map(given.get, ("title", "caption", "attr"))]
+        return "\n".join(filter(None, lines))
+
+    return _FIGURE.sub(figure, _REFERRING_IMAGE.sub(referring, prose))

@@ -78,7 +78,8 @@ def _record(name: str, sections: Sections, order: str) -> Record:
     result = Record(name, day, time, title=html.to_text(header.get("TITLE", "")))
     result.place = f"mt {time or day} {result.title}"
     result.content = fingerprint(time or day, result.title, written)
-    result.public = header.get("STATUS", "").lower() == "publish" and "EXTENDED BODY PRIVATE" not in kinds
+    is_locked = header.get("PASSWORD") or "EXTENDED BODY PRIVATE" in kinds
+    result.public = header.get("STATUS", "").lower() == "publish" and not is_locked
     result.tags = [value for key, value in headers if key in ("PRIMARY CATEGORY", "CATEGORY")]
     result.tags += next(csv.reader([header.get("TAGS", "")[:10_000]], skipinitialspace=True), [])
     if header.get("CONVERT BREAKS", "").startswith("markdown"):
