@@ -40,8 +40,7 @@ class Command(WriterCommand):
         add("--sheet", metavar="NAME", help="the sheet of a workbook")
         add("--date-order", choices=ORDERS, help="how to read 03/04/2026")
         for field in HEADERS:
-            short = ["--column"] if field == "prompt" else []
-            add(f"--{field}-column", *short, metavar="NAME", help=f"the column to read as {field}")
+            add(f"--{field}-column", metavar="NAME", help=f"the column to read as {field}")
 
     def handle(self, *args: Any, **options: Any) -> None:
         writer = self.find_writer(options)

@@ -1,4 +1,3 @@
-import re
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,7 @@ from diary.archive.dates import ORDERS
 from diary.archive.records import Options
 from diary.archive.report import Report
 from diary.management.base import WriterCommand
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+from diary.terminal import harmless
 
 
 class Command(WriterCommand):
@@ -65,4 +63,4 @@ class Command(WriterCommand):
     def _line(self, text: str) -> None:
         """Names come from the source, and must not steer the terminal."""
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"
-        self.stdout.write(_CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding))
+        self.stdout.write(harmless(text.replace("\n", " ")).encode(encoding, "backslashreplace").decode(encoding))
