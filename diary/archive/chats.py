@@ -67,7 +67,7 @@ def save(item: diaryai.Chat, saver: Saver) -> None:
     if saver.preview:
         return
     with transaction.atomic():
-        saver.lock()
+        writer.lock()
         chat = _chat(data, writer)
         if data.id and not chat:
             uid = random_id() if Chat.objects.filter(uid=data.id).exists() else data.id

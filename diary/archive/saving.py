@@ -53,7 +53,7 @@ class Saver:
         if not batch:
             return
         with transaction.atomic():
-            self.lock()
+            self.writer.lock()  # Two imports take turns, and each sees what the other has saved.
             keys = [entry.diary.import_key for _record, entry in batch]
             there = dict(Diary.objects.filter(author=self.writer, import_key__in=keys).values_list("import_key", "pk"))
             new = [(record, entry) for record, entry in batch if entry.diary.import_key not in there]
@@ -78,10 +78,6 @@ class Saver:
         for record, entry in batch:
             if record.exported:
                 self.entries[record.serial] = entry.diary.pk or there[entry.diary.import_key]
-
-    def lock(self) -> None:
-        """Inside a transaction: two imports into one diary take turns, and each sees what the other has saved."""
-        Writer.objects.select_for_update(no_key=True).get(pk=self.writer.pk)
 
     def extend(self, diary: Diary, record: Record) -> bool:
         """Add the source's longer text as a revision, unless the entry is being edited just now."""

@@ -41,7 +41,7 @@ def begin(writer: Writer, name: str, size: int, modified_at: dt.datetime | None)
     if size > MAX_BYTES:
         raise too_large()
     with transaction.atomic():
-        Writer.objects.select_for_update(no_key=True).get(pk=writer.pk)
+        writer.lock()
         if same := Upload.objects.filter(**fields, step=Step.RECEIVING).first():
             return same
         if (earlier := Upload.objects.filter(writer=writer).first()) and is_running(earlier):

@@ -37,7 +37,7 @@ def load(
 ) -> Batch:
     """Store the prompts that are new, drop the unfinished ones that have left the file, and let failures try again."""
     with transaction.atomic():
-        Writer.objects.select_for_update(no_key=True).values_list("pk").get(pk=writer.pk)
+        writer.lock()
         batch = current(writer, file, again=again) or Batch(writer=writer, key=file.key, repeating=again)
         batch.name = storable(str(Path(file.name).resolve())) if file.name else ""
         batch.edition += 1

@@ -50,6 +50,10 @@ class Writer(AbstractUser):
     def may_review(self) -> bool:
         return self.has_perm("diary.review_diary")
 
+    def lock(self) -> None:
+        """Inside a transaction: others who lock this writer wait until it ends."""
+        Writer.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+
     def today(self, now: dt.datetime | None = None) -> dt.date:
         """The diary day: by the writer's wall clock, and still yesterday until their day ends."""
         local = (now or timezone.now()).astimezone(self.zone)
