@@ -8,7 +8,7 @@ from django.utils.functional import Promise
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
-    title: str | Promise
+    title: str | Promise | None
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
