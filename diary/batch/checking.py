@@ -21,6 +21,8 @@ from diary.limits import Refused, check_length
 
 MOST_FAULTS = 20
 PAGE = 200
+# A spreadsheet takes a note that starts with - or = for a formula, and saves one of these in its place.
+CELL_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!", "#SPILL!"}
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ def _understand(row: Row, order: str | None, *, stated: bool) -> tuple[str, dict
         if (row.date + row.title + row.tags).strip():
             raise Refused(_("The prompt is empty."))
         return None
+    if errors := CELL_ERRORS & {text, row.title.strip(), row.tags.strip()}:
+        raise Refused(_("A cell holds the spreadsheet's error %(error)s instead of its text.") % {"error": min(errors)})
     check_length(_("The prompt"), text, limits.MESSAGE)
     content = Content(row.title, text, dt.date.min, split_tags(row.tags)).cleaned()
     content.check()

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice, starmap
 from pathlib import Path
@@ -115,8 +115,10 @@ def _guess(top: Sequence[str], options: Options) -> str:
     """Standard input has no name to go by, and Excel's "Unicode Text" is a table called .txt."""
     if options.paragraphs:
         return "text"
-    with suppress(ValueError, RecursionError):
-        if isinstance(json.loads(next(filter(str.strip, top), "")), dict):
+    filled = [line.strip() for line in top if line.strip()]
+    if filled and filled[0].startswith("{"):  # So may a prompt, and so does a first line that is broken.
+        objects = [value for value in map(_json, filled) if isinstance(value, dict)]
+        if len(objects) == len(filled) or any("prompt" in tables.columns(list(o), options.columns) for o in objects):
             return "jsonl"
     header, mark = tables.delimited_header(top, options.columns) or (None, "")
     is_table = header and (header.known > 1 or (mark == "\t" and len(header.cells) > 1))
@@ -130,11 +132,15 @@ def _paragraphs(lines: Iterable[str]) -> Iterator[Row]:
             yield Row(numbers[0], "".join(texts))
 
 
-def _object(line: int, text: str, named: Named) -> Row:
+def _json(text: str) -> object:
     try:
-        value = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        value = None
+        return None
+
+
+def _object(line: int, text: str, named: Named) -> Row:
+    value = _json(text)
     if isinstance(value, str):
         return Row(line, value)
     if not isinstance(value, dict):

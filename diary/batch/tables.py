@@ -2,6 +2,7 @@
 
 import csv
 import datetime as dt
+import re
 import unicodedata
 import warnings
 import zipfile
@@ -25,6 +26,7 @@ DELIMITERS = ",\t;|"
 NO_DELIMITER = "\x1f"
 HEADER_WITHIN = 30  # Rows that are not empty.
 UNPACKED_BYTES = 500_000_000
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 Cells = tuple[int, Sequence[str]]
 Named = Mapping[str, str]  # The columns that options name, by field.
@@ -161,7 +163,8 @@ def workbook(opener: Callable[[], IO[bytes]], named: Named, sheet_name: str | No
                 raise Refused(_("The workbook unpacks to more than the limit of 500 MB. Save the sheet as CSV."))
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             sheet, header = _choose_sheet(book.worksheets, named, sheet_name)
-            yield from _below(header, ((line, cells[: len(header.cells)]) for line, cells in _cells(sheet)), named)
+            rows = _unmerged(sheet, columns(header.cells, named)["prompt"])
+            yield from _below(header, ((line, cells[: len(header.cells)]) for line, cells in rows), named)
     except Refused:
         raise
     except Exception as error:  # openpyxl lets each of its parsers' own errors through.
@@ -185,6 +188,33 @@ def _cells(sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # Some programs state them wrongly, which would cut rows off.
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
         yield line, [unescape(value) if isinstance(value, str) else as_text(value) for value in values]
+
+
+def _unmerged(sheet: Any, prompt_place: int) -> Iterator[Cells]:
+    """A date that is merged over several prompts is stored with the first alone, and belongs to them all."""
+    last_lines, running = _merged_down(sheet), dict[int, tuple[int, str]]()
+    for line, cells in _cells(sheet):
+        running |= {
+            place: (last_lines[line, place], cell) for place, cell in enumerate(cells) if (line, place) in last_lines
+        }
+        if prompt_place < len(cells) and cells[prompt_place].strip():
+            shared = {place: cell for place, (last, cell) in running.items() if line <= last}
+            filled = dict(enumerate(cells)) | shared
+            cells = [filled.get(place, "") for place in range(max(filled) + 1)]
+        yield line, cells
+
+
+def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
+    """The last line of each merged range, by its first cell. openpyxl tells only of a sheet that it holds whole."""
+    from openpyxl.utils import column_index_from_string
+
+    found, tail = {}, b""
+    with sheet._get_source() as xml:
+        while block := xml.read(1 << 16):
+            for column, first, last in _MERGED.findall(text := tail + block):
+                found[int(first), column_index_from_string(column.decode()) - 1] = int(last)
+            tail = text[-100:]
+    return found
 
 
 def as_text(value: object) -> str:

@@ -113,6 +113,8 @@ def test_every_fault_is_listed_with_its_line():
     [
         *("2026-03-04", "2026/3/4", "2026年3月4日(水)", "２０２６／３／４", "令和8年3月4日", "R8.3.4", "04.03.2026"),
         *("4-Mar-26", "March 4, 2026", "20260304", "46085", "2026/3/4 0:30", "2026-03-04T23:30:00-08:00"),
+        *("4. 3. 2026", "2026. 3. 4.", "4 Mar 26", "4th of March 2026", "2026/3/4 水", "2026年3月4日 9時"),
+        *("04.03.2026 14.30", "2026-03-04 09:00 JST"),
     ],
 )
 def test_a_stated_date_is_read_and_never_shifts(typed):
@@ -139,12 +141,38 @@ def test_a_workbook_gives_the_sheet_that_has_prompts():
     assert read(both, "a.xlsx", sheet="March") == expected
 
 
+def test_a_cell_merged_over_several_prompts_belongs_to_each():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [["date", "prompt", "tags"], ["2026-03-04", "Rain", "a"], [None, "Sun"], [], [None, "Snow"]]:
+        book.active.append(row)
+    for cells in ("A2:A4", "B3:B4", "C2:C3"):
+        book.active.merge_cells(cells)
+    book.save(file)
+    preset = {"date": "2026-03-04", "tags": ["a"]}
+    assert read(file.getvalue(), "a.xlsx") == [(2, "Rain", preset), (3, "Sun", preset), (5, "Snow", {})]
+
+
 def test_json_lines_take_tags_as_a_list_or_as_text():
     lines = '{"Prompt": "Rain", "tags": ["a", 2]}\n\n{"本文": "雨", "tags": "a, b", "date": null}\n'
     for name in ("a.jsonl", "unnamed"):
         assert read(lines, name) == [(1, "Rain", {"tags": ["a", "2"]}), (3, "雨", {"tags": ["a", "b"]})]
     faults = refusal('{"prompt": "x"\n{"text": "x"}\n{"prompt": ["x"]}\n{"prompt": " "}\n' + "[" * 9999, "a.jsonl")
     assert [line[:7] for line in faults.splitlines()[1:]] == [f"Line {number}:" for number in range(1, 6)]
+
+
+def test_a_brace_starts_json_lines_only_where_the_other_lines_agree():
+    assert read('{"mood": "ok"}\nRain\n', "a.txt") == [(1, '{"mood": "ok"}', {}), (2, "Rain", {})]
+    assert "Line 1: It is not a JSON object" in refusal('{"prompt": "x"\n{"prompt": "y"}\n', "unnamed")
+    assert "Found: text" in refusal('{"text": "x"}\n{"text": "y"}\n', "unnamed")
+
+
+def test_a_spreadsheets_error_is_no_prompt():
+    assert "Line 3: A cell holds the spreadsheet's error #NAME?" in refusal("prompt\n#rain\n#NAME?\n")
+
+
+@pytest.mark.parametrize("typed", ["2026/3/4-5", "2026-03-04 or so", "2026/3/4 - 2026/3/6"])
+def test_a_range_is_no_date(typed):
+    assert "is not a date" in refusal(f"date;prompt\n{typed};x\n")
 
 
 def test_what_is_not_a_prompt_file_is_refused_by_its_cause():
