@@ -86,6 +86,7 @@ class Turn(BaseModel):
     text: Text
     photo_ids: list[Id] = []
     preset: dict[str, Any] = {}
+    withheld: bool = False
     transcript: list[Message] = []
     created: list[Id] = []
     revised: list[RevisionRef] = []

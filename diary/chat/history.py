@@ -40,7 +40,7 @@ class Exchange:
 
 def load(turn: Turn, *, may_recall: bool) -> list[Exchange]:
     """The turns before this one, oldest first, without the entries that the model may no longer see."""
-    before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk).exclude(preset__has_key=quotes.WITHHELD)
+    before = Turn.objects.filter(chat=turn.chat_id, pk__lt=turn.pk, withheld=False)
     rows = list(before.order_by("-pk").values_list("pk", "text", "transcript", "photo_ids")[:MOST_TURNS])
     hidden, trashed = _withheld([row[0] for row in rows])
     told = quotes.told_into_hidden([row[0] for row in rows]) if hidden else set()

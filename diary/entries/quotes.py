@@ -6,8 +6,6 @@ from django.db.models import Min, Q
 
 from diary.models import Diary, Revision, State, Turn
 
-WITHHELD = "withheld"  # In `Turn.preset`.
-
 
 def link_later_replies(diaries: Sequence[Diary], *, running: bool = False) -> None:
     """Before hiding or erasing. A turn that saved another entry is left alone, so that the chat can go on with it."""
@@ -42,4 +40,4 @@ def keep_withheld(erased: Sequence[Diary]) -> None:
     saves = Revision.objects.filter(diary__in=erased, diary__hidden_from_model=True, turn__chat__isnull=False)
     for chat in set(saves.values_list("turn__chat", flat=True)):
         turns = list(Turn.objects.filter(chat=chat).order_by("-pk").values_list("pk", flat=True))
-        Turn.objects.filter(pk__in=told_into_hidden(turns, erased)).update(preset={WITHHELD: True})
+        Turn.objects.filter(pk__in=told_into_hidden(turns, erased)).update(withheld=True)

@@ -78,9 +78,9 @@ class Turn(models.Model):
     input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
     output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
 
+    withheld = models.BooleanField(default=False)  # It told an entry that was kept from the model, and then erased.
     photo_ids = models.JSONField(default=list)
     # A batch prompt's "date", "title" and "tags", which win over the model's, and "submit".
-    # A chat's message has at most "withheld": it told an entry that was kept from the model, and then erased.
     preset = models.JSONField(default=dict)
     text = models.TextField()
     # The messages after the writer's, as diary.llm.types describes them. A tool's result also lists the revisions
