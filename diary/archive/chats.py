@@ -14,7 +14,19 @@ from diary.models import Chat, Diary, Revision, State, Turn, Writer
 from diary.models.ids import random_id
 
 _REFERENCES = ("wrote", "read")
-_PLAIN = {"key", "created_at", "day", "mode", "failure", "error", "model", "input_tokens", "output_tokens", "text"}
+_PLAIN = {
+    "key",
+    "created_at",
+    "day",
+    "mode",
+    "failure",
+    "error",
+    "model",
+    "input_tokens",
+    "output_tokens",
+    "text",
+    "withheld",
+}
 
 
 def exported(writer: Writer) -> Iterator[schema.Chat]:

@@ -145,7 +145,7 @@ def find_and_lock(chat: Chat, key: str) -> tuple[Turn | None, Turn | None]:
     """The turn with this key, and any other that is marked as running. A writer's messages pass here one by one."""
     turns = Turn.objects.filter(Q(chat=chat, key=key) | Q(chat=chat, state=State.RUNNING))
     if connection.features.has_select_for_update:  # SQLite's transaction is that lock already.
-        Writer.objects.select_for_update(no_key=True).values_list("pk").get(pk=chat.writer_id)
+        chat.writer.lock()
         turns = turns.select_for_update(no_key=True)  # A dead process's last save may still be committing.
     for turn in turns:
         turn.writer = chat.writer

@@ -24,6 +24,8 @@ def resolve(text: str, today: dt.date) -> dt.date | None:
     for days, pattern in _DAYS_AGO.items():
         if re.fullmatch(pattern, text):
             return today - dt.timedelta(days)
+    if found := re.fullmatch(r"(\d\d?)月(\d\d?)日", text):
+        return _latest(today, int(found[1]), int(found[2]))
     if found := re.fullmatch(r"(\d{1,4}) ?(days? ago|日前)", text):
         return today - dt.timedelta(int(found[1]))
     if found := re.fullmatch(r"(今週|先週|先々週)?の?([月火水木金土日])曜日?", text):
@@ -32,6 +34,13 @@ def resolve(text: str, today: dt.date) -> dt.date | None:
         day = _weekday(today, _WEEKDAYS.index(found[2]), _WEEKS_AGO.get(found[3]))
         return day - dt.timedelta(7) if found[1] == "last " and day == today else day
     return None
+
+
+def _latest(today: dt.date, month: int, day: int) -> dt.date | None:
+    try:
+        return dt.date(today.year - ((month, day) > (today.month, today.day)), month, day)
+    except ValueError:
+        return None
 
 
 def _weekday(today: dt.date, weekday: int, weeks_ago: int | None) -> dt.date:

@@ -111,7 +111,7 @@ def test_a_backup_taken_during_writes_and_erasures_is_consistent(sqlite_site, wr
 
 def test_a_migration_is_preceded_by_a_backup_that_restores_without_touching_photos(original, install):
     install.run("restore", original.backup)
-    install.run("migrate", "diary", "0002")
+    install.run("migrate", "sessions", "zero")
     for earlier in install.folder.glob("backups/before-*"):
         earlier.unlink()
     install.run("api_token")
