@@ -1,4 +1,4 @@
-"""Reading a long stream ten times a second, instead of once for every token.
+"""Reading a long stream several times a second, instead of once for every token.
 
 A token's way up through the HTTP client and out to the browser costs several times its decoding, and the same for one
 token as for five. So bytes wait at the socket, and all streams pass theirs on together. The end of a response never
@@ -11,10 +11,33 @@ from weakref import WeakKeyDictionary
 
 import aiohttp
 
-SECONDS = 0.1
+# A lone writer sees smooth text. The more streams are open, the more each gathers.
+SECONDS = 0.05
+SECONDS_A_STREAM = 0.004
+MOST_SECONDS = 0.25
 _LAST_CHUNK = b"0\r\n\r\n"
 
-_waiting: WeakKeyDictionary[asyncio.AbstractEventLoop, list["_Gatherer"]] = WeakKeyDictionary()
+
+class _Beat:
+    """One timer for all of a loop's streams."""
+
+    def __init__(self) -> None:
+        self._due: list[_Gatherer] = []
+        self._streams = 0
+
+    def add(self, gatherer: "_Gatherer") -> None:
+        if not self._due:
+            wait = min(SECONDS + self._streams * SECONDS_A_STREAM, MOST_SECONDS)
+            asyncio.get_running_loop().call_later(wait, self._strike)
+        self._due.append(gatherer)
+
+    def _strike(self) -> None:
+        self._streams = len(self._due)
+        while self._due:
+            self._due.pop().pass_on()
+
+
+_beats: WeakKeyDictionary[asyncio.AbstractEventLoop, _Beat] = WeakKeyDictionary()
 
 
 def gather(stream: Any) -> None:
@@ -30,8 +53,7 @@ class _Gatherer(asyncio.Protocol):
     def __init__(self, transport: asyncio.Transport, content: aiohttp.StreamReader) -> None:
         self._inner: Any = transport.get_protocol()
         self._parts: list[bytes] = []
-        self._loop = asyncio.get_running_loop()
-        self._due = _waiting.setdefault(self._loop, [])
+        self._beat = _beats.setdefault(asyncio.get_running_loop(), _Beat())
         self._transport = transport
         content.on_eof(self._step_aside)
 
@@ -44,9 +66,7 @@ class _Gatherer(asyncio.Protocol):
         if data.endswith(_LAST_CHUNK):
             self.pass_on()
         elif len(self._parts) == 1:
-            if not self._due:
-                self._loop.call_later(SECONDS, _pass_all_on, self._due)
-            self._due.append(self)
+            self._beat.add(self)
 
     def pass_on(self) -> None:
         if self._parts:
@@ -60,8 +80,3 @@ class _Gatherer(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.pass_on()
         self._inner.connection_lost(exc)
-
-
-def _pass_all_on(due: list[_Gatherer]) -> None:
-    while due:
-        due.pop().pass_on()

@@ -17,7 +17,7 @@ from diary.llm.errors import Complaint, Failure, Interrupted, ModelError, Unansw
 from diary.llm.gather import gather
 
 MAX_CONNECTIONS = 2000
-READS_AT_ONCE = 16  # An answer's first words are shown with no wait.
+READS_AT_ONCE = 8  # An answer's first words are shown with no wait.
 
 
 class Connection(openai.AsyncOpenAI):

@@ -21,6 +21,7 @@ def slowly(**options):
 @both_loops
 def test_the_end_never_waits_and_the_connection_is_used_again(run, monkeypatch):
     monkeypatch.setattr(gather, "SECONDS", 3600)
+    monkeypatch.setattr(gather, "MOST_SECONDS", 3600)
     passed, pass_on = [], gather._Gatherer.pass_on
     monkeypatch.setattr(gather._Gatherer, "pass_on", lambda self: (passed.append(len(self._parts)), pass_on(self)))
 
