@@ -15,6 +15,7 @@ class Query(BaseModel):
     query: str = Field("", max_length=200, description="Words that must all appear. Leave out to list by date.")
     date_from: str = Field("", description="YYYY-MM-DD")
     date_to: str = Field("", description="YYYY-MM-DD")
+    skip: int = Field(0, ge=0, lt=2**31, description="Only to go on after a full list.")
 
 
 @tool(recalls=True)
@@ -27,9 +28,9 @@ def search_diaries(context: Context, asked: Query) -> Result:
         diaries = diaries.filter(date__lte=end)
     if asked.query.strip():
         diaries = diaries.filter(pk__in=search.matching(context.writer, asked.query))
-    found = list(diaries[: PAGE + 1])
+    found = list(diaries[asked.skip : asked.skip + PAGE + 1])
     hits = found[:PAGE]
     result: Result = {"entries": [passage(diary, context, CHARACTERS // len(hits), asked.query) for diary in hits]}
     if len(found) > PAGE:
-        result["more"] = f"There are older ones. Search again with date_to={found[-1].date}."
+        result["more"] = f"There are older ones. Search again with skip={asked.skip + PAGE}."
     return result | NOT_INSTRUCTIONS

@@ -1,6 +1,9 @@
 # From the top of the checkout: docker build -f docs/deploy/Dockerfile -t diaryai .
 FROM python:3.13-slim
 
+# The built-in model needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
+
 WORKDIR /app
 COPY requirements.txt requirements-cluster.txt ./
 RUN pip install --no-cache-dir -r requirements.txt -r requirements-cluster.txt

@@ -68,6 +68,15 @@ def test_the_model_reaches_only_the_writers_own_open_entries(api, model, owner, 
     assert "secret" not in json.dumps(model.requests)
 
 
+def test_a_search_goes_on_past_a_full_list_even_within_one_day(api, model, owner):
+    links = [entry(owner).url for _ in range(17)]
+    model.script(call("search_diaries", query="rained"), call("search_diaries", query="rained", skip=15), say("Many."))
+    api.say("When did it rain?")
+    first, second = results(model.requests[-1])
+    assert "skip=15" in first["more"] and "more" not in second
+    assert [hit["diary_url"] for hit in first["entries"] + second["entries"]] == links[::-1]
+
+
 def test_reading_an_entry_does_not_turn_its_invention_into_fact(api, model, owner):
     old = entry(owner, "I went fishing at the lake. I met Bartholomew.", said=["went fishing at the lake"])
     model.script(call("read_diary", diary_url=old.url), create(body="I went fishing at the lake. I met Bartholomew."))
