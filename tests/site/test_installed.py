@@ -24,6 +24,6 @@ def test_from_a_wheel_and_from_git_it_serves_pages_in_japanese_and_runs_a_batch(
         (tmp_path / "notes.txt").write_text(f"Note {number}.\n")
         assert "/d/" in install.run("batch_prompts", "notes.txt").stdout
         with httpx2.Client(base_url=install.serve().url, headers={"Accept-Language": "ja"}, trust_env=False) as site:
-            assert "日記" in site.get("/accounts/login/").text + site.get("/no-such-page").text
+            assert "ご自分のページなら" in site.get("/no-such-page").text  # From our own catalogue, not Django's.
             for path in ("css/diary.css", "admin/css/base.css"):
                 assert site.get(f"/static/{path}").status_code == 200
