@@ -1,20 +1,20 @@
-"""Importing and exporting 100,000 entries through the real commands: python -m tests.benchmarks.archive [SCALE]"""
+"""Importing and exporting 100,000 entries through the real commands."""
 
 import html
 import json
 import os
-import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 
+from tests.benchmarks.servers import fresh_install
 from tests.support import corpus
 
 ENTRIES = 100_000
-MANAGE = Path(__file__).parents[2] / "manage.py"
+COUNT = "from diary.models import Diary; print(Diary.objects.count())"
 
 
 def write_day_one(file, entries):
@@ -39,20 +39,15 @@ def write_movable_type(file, entries):
         file.write(f"BODY:\n{body}-----\n--------\n")
 
 
-def measure(count, data, *arguments):
+def measure(count, install, *arguments):
     """Start-up is included. On a busy machine the rate by CPU time is the steadier one."""
-    settings = {"DIARY_DATA_DIR": str(data), "DIARY_IGNORE_DOTENV": "1", "DATABASE_URL": ""}
     started = time.perf_counter()
-    command = [sys.executable, MANAGE, *arguments]
-    process = subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = install.spawn(*arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _pid, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    with closing(sqlite3.connect(data / "diary.sqlite3")) as database:
-        assert database.execute("SELECT count(*) FROM diary_diary").fetchone() == (count,)
+    seconds = time.perf_counter() - started
+    assert (status, int(install.run("shell", "-v", 0, "-c", COUNT).stdout)) == (0, count)
     return {
-        "entries a second": round(count / (time.perf_counter() - started)),
+        "entries a second": round(count / seconds),
         "entries a CPU second": round(count / (usage.ru_utime + usage.ru_stime)),
         "peak memory (MB)": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6),
     }
@@ -60,7 +55,8 @@ def measure(count, data, *arguments):
 
 def run(scale=1.0):
     count = max(1, round(ENTRIES * scale))
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        sites = {name: stack.enter_context(fresh_install("")) for name in ("first", "second", "third")}
         folder = Path(scratch)
         for name, write in [("day-one.json", write_day_one), ("blog.txt", write_movable_type)]:
             with (folder / name).open("w", encoding="utf-8") as file:
@@ -75,10 +71,5 @@ def run(scale=1.0):
         return [
             (f"{step}: {name}", value, None)
             for step, (data, command, path) in steps.items()
-            for name, value in measure(count, folder / data, command, folder / path).items()
+            for name, value in measure(count, sites[data], command, folder / path).items()
         ]
-
-
-if __name__ == "__main__":
-    for name, value, _baseline in run(float(sys.argv[1]) if sys.argv[1:] else 1.0):
-        print(f"{name:60}{value:>8,}")

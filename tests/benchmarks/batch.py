@@ -1,9 +1,8 @@
-"""10,000 prompts through the real command, at 1 s a round: python -m tests.benchmarks.batch [SCALE]"""
+"""10,000 prompts through the real command, at 1 s a round."""
 
 import os
 import re
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -50,8 +49,3 @@ def run(scale=1.0):
         ("peak MB", round(megabytes), None),
         ("peak MB with a tenth of the file", round(megabytes_when_short), None),
     ]
-
-
-if __name__ == "__main__":
-    for name, value, _baseline in run(float(sys.argv[1]) if sys.argv[1:] else 1.0):
-        print(f"{name:60}{value:>8,}")
