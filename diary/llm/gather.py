@@ -15,26 +15,29 @@ import aiohttp
 SECONDS = 0.05
 SECONDS_A_STREAM = 0.004
 MOST_SECONDS = 0.25
+GROUP = 16
 _LAST_CHUNK = b"0\r\n\r\n"
 
 
 class _Beat:
-    """One timer for all of a loop's streams."""
+    """Streams share timers, in groups small enough that passing one on holds nothing else up for long."""
 
     def __init__(self) -> None:
-        self._due: list[_Gatherer] = []
-        self._streams = 0
+        self._group: list[_Gatherer] = []
+        self._waiting = self._streams = 0
 
     def add(self, gatherer: "_Gatherer") -> None:
-        if not self._due:
+        if not 0 < len(self._group) < GROUP:
+            self._group = []
             wait = min(SECONDS + self._streams * SECONDS_A_STREAM, MOST_SECONDS)
-            asyncio.get_running_loop().call_later(wait, self._strike)
-        self._due.append(gatherer)
+            asyncio.get_running_loop().call_later(wait, self._strike, self._group)
+        self._group.append(gatherer)
+        self._waiting += 1
 
-    def _strike(self) -> None:
-        self._streams = len(self._due)
-        while self._due:
-            self._due.pop().pass_on()
+    def _strike(self, group: list["_Gatherer"]) -> None:
+        self._streams, self._waiting = self._waiting, self._waiting - len(group)
+        while group:
+            group.pop().pass_on()
 
 
 _beats: WeakKeyDictionary[asyncio.AbstractEventLoop, _Beat] = WeakKeyDictionary()
