@@ -15,7 +15,7 @@ import aiohttp
 SECONDS = 0.05
 SECONDS_A_STREAM = 0.004
 MOST_SECONDS = 0.25
-GROUP = 16
+GROUP = 64
 _LAST_CHUNK = b"0\r\n\r\n"
 
 
